@@ -1,0 +1,140 @@
+//===- EinOps.cpp - Verifiers and folders of the ein dialect --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Ein/Ein.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace heddle::ein;
+
+#define GET_OP_CLASSES
+#include "Ein/EinOps.cpp.inc"
+
+static LogicalResult verifyRank(Operation *op, heddle::ein::TensorType type,
+                                size_t count, StringRef what) {
+  if (count != type.getRank())
+    return op->emitOpError() << "has " << count << ' ' << what
+                             << " for a tensor of rank " << type.getRank();
+  return success();
+}
+
+static LogicalResult verifyIndices(Operation *op, ArrayAttr names, Block &body,
+                                   size_t bounds) {
+  if (names.size() != bounds || body.getNumArguments() != bounds)
+    return op->emitOpError("needs one name, range and argument for each index");
+  if (!llvm::all_of(body.getArgumentTypes(),
+                    [](Type type) { return type.isInteger(64); }))
+    return op->emitOpError("needs i64 indices");
+  return success();
+}
+
+static void nameIndices(ArrayAttr names, Region &region,
+                        OpAsmSetValueNameFn setName) {
+  for (auto [index, name] :
+       llvm::zip(region.getArguments(), names.getAsValueRange<StringAttr>()))
+    setName(index, name);
+}
+
+Location KernelOp::locateDirective(const Twine &key) {
+  if (DictionaryAttr directives = getDirectivesAttr())
+    if (auto loc = directives.getAs<LocationAttr>(key.str()))
+      return loc;
+  return getLoc();
+}
+
+LogicalResult TensorOp::verify() {
+  return verifyRank(*this, getType(), getExtents().size(), "extents");
+}
+
+LogicalResult StrideOp::verify() {
+  if (getDimension() >= getTensor().getType().getRank())
+    return emitOpError("names a dimension that the tensor lacks");
+  return success();
+}
+
+StringRef StageOp::getIndexName(unsigned number) {
+  return cast<StringAttr>(getIndices()[number]);
+}
+
+void StageOp::getAsmBlockArgumentNames(Region &region,
+                                       OpAsmSetValueNameFn setName) {
+  nameIndices(getIndices(), region, setName);
+}
+
+LogicalResult StageOp::verify() {
+  return verifyIndices(*this, getIndices(), *getBody(), getExtents().size());
+}
+
+StringRef ReduceOp::getIndexName(unsigned number) {
+  return cast<StringAttr>(getIndices()[number]);
+}
+
+void ReduceOp::getAsmBlockArgumentNames(Region &region,
+                                        OpAsmSetValueNameFn setName) {
+  if (&region == &getTerm())
+    nameIndices(getIndices(), region, setName);
+}
+
+LogicalResult ReduceOp::verifyRegions() {
+  if (getLower().size() != getUpper().size())
+    return emitOpError("needs as many lower as upper bounds");
+  if (failed(verifyIndices(*this, getIndices(), getTerm().front(),
+                           getLower().size())))
+    return failure();
+  SmallVector<Type> twoStates(getResultTypes());
+  llvm::append_range(twoStates, getResultTypes());
+  if (!llvm::equal(getMerge().getArgumentTypes(), twoStates))
+    return emitOpError("needs a merge that takes two tuples of states");
+  for (Region *region : getRegions()) {
+    auto yield = dyn_cast<YieldOp>(region->front().back());
+    if (!yield || !llvm::equal(yield.getOperandTypes(), getResultTypes()))
+      return emitOpError("needs regions that yield one tuple of states");
+  }
+  return success();
+}
+
+LogicalResult LoadOp::verify() {
+  if (getChecked() && getPadding())
+    return emitOpError("cannot be both checked and padded");
+  return verifyRank(*this, getTensor().getType(), getSubscripts().size(),
+                    "subscripts");
+}
+
+LogicalResult StoreOp::verify() {
+  if (getAccumulate() && getValue().getType().getIntOrFloatBitWidth() < 32)
+    return emitOpError("accumulates only elements of 32 or 64 bits");
+  return verifyRank(*this, getTensor().getType(), getSubscripts().size(),
+                    "subscripts");
+}
+
+/// Folds `//` or `%`, as \p pick chooses from the quotient and the remainder.
+template <typename Pick>
+static OpFoldResult foldDivision(Attribute lhs, Attribute rhs, Pick pick) {
+  auto dividend = dyn_cast_if_present<IntegerAttr>(lhs);
+  auto divisor = dyn_cast_if_present<IntegerAttr>(rhs);
+  if (!dividend || !divisor)
+    return {};
+  APInt a = dividend.getValue(), b = divisor.getValue();
+  if (b.isZero())
+    return divisor;
+  APInt quotient = llvm::APIntOps::RoundingSDiv(a, b, APInt::Rounding::DOWN);
+  return IntegerAttr::get(dividend.getType(), pick(quotient, a - quotient * b));
+}
+
+OpFoldResult FloorDivOp::fold(FoldAdaptor adaptor) {
+  if (matchPattern(adaptor.getRhs(), m_One()))
+    return getLhs();
+  return foldDivision(
+      adaptor.getLhs(), adaptor.getRhs(),
+      [](const APInt &quotient, const APInt &) { return quotient; });
+}
+
+OpFoldResult ModOp::fold(FoldAdaptor adaptor) {
+  return foldDivision(
+      adaptor.getLhs(), adaptor.getRhs(),
+      [](const APInt &, const APInt &remainder) { return remainder; });
+}

@@ -1,0 +1,55 @@
+//===- Error.h - Errors as values, without LLVM ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HEDDLE_RUNTIME_ERROR_H
+#define HEDDLE_RUNTIME_ERROR_H
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+namespace heddle {
+
+/// A failure whose message names the cause for the user.
+struct Error {
+  std::string message;
+};
+
+/// A value, or the reason why there is none.
+template <typename T>
+class [[nodiscard]] Result {
+public:
+  Result(T value) : state(std::move(value)) {}
+  Result(Error error) : state(std::move(error)) {}
+
+  explicit operator bool() const { return state.index() == 0; }
+  T &operator*() { return std::get<0>(state); }
+  const T &operator*() const { return std::get<0>(state); }
+  T *operator->() { return &**this; }
+  const T *operator->() const { return &**this; }
+  const Error &error() const { return std::get<1>(state); }
+
+private:
+  std::variant<T, Error> state;
+};
+
+/// Success (true), or the reason for a failure.
+class [[nodiscard]] Status {
+public:
+  Status() = default;
+  Status(Error error) : failure(std::move(error)) {}
+
+  explicit operator bool() const { return !failure; }
+  const Error &error() const { return *failure; }
+
+private:
+  std::optional<Error> failure;
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_RUNTIME_ERROR_H

@@ -1,0 +1,2 @@
+# A library may link only those above it.
+add_subdirectory(Runtime)

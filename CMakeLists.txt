@@ -13,6 +13,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(HEDDLE_BUILD_TESTS "Build the tests" ON)
+set(HEDDLE_CACHE_DIR $ENV{HOME}/.cache/heddle CACHE PATH
+  "Where ./dev keeps the tools that it installs")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(HeddleLLVM)

@@ -47,7 +47,8 @@ struct Assumptions {
 };
 
 /// The most that can be assumed about \p call. Sizes in \p exact are compiled
-/// in.
+/// in. A stride that goes into no address (see TensorView::usesStride) meets
+/// any assumption, and so does the address of an empty tensor.
 Assumptions assumeCall(const Signature &signature, const Call &call,
                        const NamedSizes &exact);
 
@@ -59,6 +60,11 @@ Result<Assumptions> assumeRowMajor(const Signature &signature,
 /// Succeeds if \p call is in the class, or says which assumption it breaks.
 Status admits(const Assumptions &assumptions, const Signature &signature,
               const Call &call);
+
+/// The strides to launch with: those of \p view, with the unused ones replaced
+/// by what \p assumption promises of them.
+std::vector<int64_t> stridesUnder(const TensorAssumption &assumption,
+                                  const TensorView &view);
 
 } // namespace heddle
 

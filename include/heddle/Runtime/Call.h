@@ -22,6 +22,10 @@ struct TensorView {
   std::vector<int64_t> shape;
   /// In elements.
   std::vector<int64_t> strides;
+
+  bool isEmpty() const;
+  /// Whether the stride of \p dimension ever goes into an address.
+  bool usesStride(size_t dimension) const;
 };
 
 struct Call {
@@ -33,6 +37,16 @@ struct Call {
 
 /// Sizes that the caller gives by name, as `-D` does.
 using NamedSizes = std::map<std::string, int64_t, std::less<>>;
+
+/// The sizes in \p given, in the order of Signature::sizes. An unknown name or
+/// a negative value is an error.
+Result<std::vector<std::optional<int64_t>>>
+lookUpSizes(const Signature &signature, const NamedSizes &given);
+
+/// Refuses a failed requirement and a negative dimension, as far as the sizes
+/// that are known decide them.
+Status checkSizes(const Signature &signature,
+                  std::span<const std::optional<int64_t>> sizes);
 
 /// Finds every size from \p given and from the shapes that are known (one
 /// entry a parameter), and checks those shapes and the requirements.

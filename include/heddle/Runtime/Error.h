@@ -9,6 +9,7 @@
 
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -18,6 +19,25 @@ namespace heddle {
 struct Error {
   std::string message;
 };
+
+/// Joins strings and integers.
+template <typename... Parts>
+std::string concat(const Parts &...parts) {
+  std::string text;
+  auto append = [&]<typename Part>(const Part &part) {
+    if constexpr (std::is_integral_v<Part>)
+      text += std::to_string(part);
+    else
+      text += part;
+  };
+  (append(parts), ...);
+  return text;
+}
+
+template <typename... Parts>
+Error makeError(const Parts &...parts) {
+  return {concat(parts...)};
+}
 
 /// A value, or the reason why there is none.
 template <typename T>

@@ -22,6 +22,8 @@ struct Parameter {
   /// For a result: the inputs, by parameter number, whose very buffer it may
   /// be, because they are read only at the position being written.
   std::vector<unsigned> mayAlias;
+
+  bool isWritten() const { return role == Role::InOut || role == Role::Result; }
 };
 
 /// A condition on sizes that is checked before launch: a `require`, the

@@ -8,6 +8,7 @@
 #define HEDDLE_RUNTIME_SIZEEXPR_H
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -64,6 +65,9 @@ struct SizeExpr {
   }
 
   int64_t evaluate(const SizeEnvironment &environment) const;
+  /// The value, if it needs nothing but the sizes that are known.
+  std::optional<int64_t>
+  tryEvaluate(std::span<const std::optional<int64_t>> sizes) const;
   /// The expression as a user would write it.
   std::string toString(std::span<const std::string> sizeNames) const;
   bool operator==(const SizeExpr &) const = default;

@@ -11,6 +11,9 @@
 
 namespace heddle {
 
+/// Number \p counter of the random sequence that \p seed names.
+uint64_t randomBits(uint64_t seed, uint64_t counter);
+
 /// Fills a host tensor with values that depend only on \p seed and on each
 /// element's position. Floats lie in [-1, 1], i8 in [-8, 7], u8 in [0, 15], and
 /// i32 and i64, which are often subscripts, in [0, 7]. Give each tensor a seed

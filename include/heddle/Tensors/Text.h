@@ -21,6 +21,9 @@ Result<HostTensor> parseScalar(llvm::StringRef text, ElementType type);
 /// Such as "bf16[64, 32]", or "f32" for rank 0.
 std::string formatType(ElementType type, std::span<const int64_t> shape);
 
+/// Such as "[64, 32]".
+std::string formatSubscripts(std::span<const int64_t> subscripts);
+
 /// The shortest text that reads back as this value of \p type.
 std::string formatElement(ElementType type, const void *element);
 

@@ -1,2 +1,3 @@
 # A library may link only those above it.
 add_subdirectory(Runtime)
+add_subdirectory(Tensors)

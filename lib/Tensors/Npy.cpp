@@ -11,6 +11,7 @@
 #include "heddle/Tensors/Text.h"
 #include "heddle/Tensors/Traversal.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MathExtras.h"

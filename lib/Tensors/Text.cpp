@@ -10,6 +10,7 @@
 #include "heddle/Tensors/Traversal.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Twine.h"
 
 #include <charconv>
 

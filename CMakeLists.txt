@@ -1,4 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
+
+# Code that is mostly calls into MLIR gains little from more than -O1, and takes
+# much longer to compile. heddle_library raises the level where it matters.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG" CACHE STRING "Release flags for C++")
+
 project(Heddle VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -13,6 +18,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(HEDDLE_BUILD_TESTS "Build the tests" ON)
+option(HEDDLE_ENABLE_ASSERTIONS "Keep assertions in every build type" ON)
 set(HEDDLE_CACHE_DIR $ENV{HOME}/.cache/heddle CACHE PATH
   "Where ./dev keeps the tools that it installs")
 

@@ -2,8 +2,9 @@
 # because toolkits are often installed in part. Nothing of CUDA is linked.
 
 set(HEDDLE_CUDA_ROOT "" CACHE PATH "A CUDA toolkit, or NVIDIA's wheels unpacked")
+file(GLOB wheels ${HEDDLE_CACHE_DIR}/cuda/*/nvidia/cu13)
 set(cuda_roots ${HEDDLE_CUDA_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda
-  ${HEDDLE_CACHE_DIR}/cuda)
+  ${wheels})
 
 find_path(HEDDLE_CUDA_INCLUDE_DIR cuda.h
   HINTS ${cuda_roots} PATH_SUFFIXES include REQUIRED)

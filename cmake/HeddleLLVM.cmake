@@ -17,6 +17,7 @@ include(AddMLIR)
 llvm_map_components_to_libnames(llvm_archives
   Support Core Analysis AsmParser BitReader BitWriter IRReader TransformUtils
   FrontendOpenMP Remarks Target TargetParser)
+find_library(HEDDLE_ZLIB_ARCHIVE libz.a)
 get_directory_property(imported_targets IMPORTED_TARGETS)
 foreach(target IN LISTS imported_targets)
   get_target_property(libraries ${target} INTERFACE_LINK_LIBRARIES)
@@ -27,6 +28,9 @@ foreach(target IN LISTS imported_targets)
   list(FILTER libraries EXCLUDE REGEX "libz3")
   if(TARGET zstd::libzstd_static)
     list(TRANSFORM libraries REPLACE "libzstd_shared" "libzstd_static")
+  endif()
+  if(HEDDLE_ZLIB_ARCHIVE)
+    list(TRANSFORM libraries REPLACE "^ZLIB::ZLIB$" ${HEDDLE_ZLIB_ARCHIVE})
   endif()
   set_target_properties(${target} PROPERTIES
     INTERFACE_LINK_LIBRARIES "${libraries}")

@@ -8,7 +8,18 @@ target_include_directories(HeddleOptions SYSTEM INTERFACE
 target_compile_options(HeddleOptions INTERFACE
   -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
   -ffunction-sections -fdata-sections)
-target_link_options(HeddleOptions INTERFACE -Wl,--gc-sections)
+target_link_options(HeddleOptions INTERFACE -Wl,--gc-sections -Wl,--as-needed)
+
+# This is safe beside an LLVM built without assertions, because its class layouts
+# follow LLVM_ENABLE_ABI_BREAKING_CHECKS. The exception is llvm::Statistic, so
+# passes must not declare statistics.
+if(HEDDLE_ENABLE_ASSERTIONS)
+  target_compile_options(HeddleOptions INTERFACE -UNDEBUG)
+endif()
+
+# The libraries that loop over tensor elements or sit on the launch path.
+set(HEDDLE_HOT_DIRECTORIES lib/Reference lib/Runtime lib/Tensors)
+list(TRANSFORM HEDDLE_HOT_DIRECTORIES PREPEND ${PROJECT_SOURCE_DIR}/)
 
 # heddle_library(<name> <source>... [NO_LLVM] [LINK <library>...]
 #                [DEPENDS <generated headers>...])
@@ -19,6 +30,9 @@ function(heddle_library name)
   target_link_libraries(${name} PUBLIC HeddleOptions ${arg_LINK})
   if(NOT arg_NO_LLVM)
     target_link_libraries(${name} PUBLIC HeddleLLVMHeaders LLVMSupport)
+  endif()
+  if(CMAKE_CURRENT_SOURCE_DIR IN_LIST HEDDLE_HOT_DIRECTORIES)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3>)
   endif()
   if(arg_DEPENDS)
     add_dependencies(${name} ${arg_DEPENDS})

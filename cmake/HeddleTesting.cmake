@@ -2,7 +2,7 @@
 # tool is missing.
 
 find_package(GTest CONFIG QUIET)
-if(NOT TARGET GTest::gmock_main)
+if(NOT TARGET GTest::gmock)
   message(STATUS "GoogleTest and GoogleMock not found: the unit tests are off")
 endif()
 
@@ -13,16 +13,16 @@ find_program(HEDDLE_PYTHON python3 HINTS ${HEDDLE_CACHE_DIR}/venv/bin
 
 set(HEDDLE_UNITTEST_DIR ${PROJECT_BINARY_DIR}/unittests)
 file(MAKE_DIRECTORY ${HEDDLE_UNITTEST_DIR})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples
+  SYMBOLIC)
 
 # heddle_unittest(<name> <source>... LINK <library>...)
 function(heddle_unittest name)
-  if(NOT TARGET GTest::gmock_main)
+  if(NOT TARGET GTest::gmock)
     return()
   endif()
   heddle_program(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE GTest::gmock_main)
-  target_compile_definitions(${name} PRIVATE
-    HEDDLE_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
+  target_link_libraries(${name} PRIVATE HeddleTestMain)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_UNITTEST_DIR})
 endfunction()

@@ -1,3 +1,8 @@
+if(TARGET GTest::gmock)
+  heddle_library(HeddleTestMain Main.cpp NO_LLVM LINK GTest::gmock)
+  target_compile_definitions(HeddleTestMain PUBLIC HEDDLE_EXAMPLES_DIR="examples")
+endif()
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH directory)

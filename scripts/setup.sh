@@ -78,9 +78,10 @@ find_cuda_file() {
 declare cuda_header libdevice ptxas nvdisasm
 
 setup_build() {
-  install_packages ccache clang-22 cmake libffi-dev libgmock-dev libgtest-dev \
-    libmlir-22-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools \
-    ninja-build python3-venv zlib1g-dev ca-certificates
+  # LLVM's CMake files import a program from clang-tools-22.
+  install_packages ca-certificates ccache clang-22 clang-tools-22 cmake \
+    libffi-dev libgmock-dev libgtest-dev libmlir-22-dev libzstd-dev lld-22 \
+    llvm-22-dev llvm-22-tools mlir-22-tools ninja-build python3-venv zlib1g-dev
   install_python_tools
   find_cuda_file cuda_header include/cuda.h nvidia-cuda-runtime 13.0.96
   find_cuda_file libdevice nvvm/libdevice/libdevice.10.bc nvidia-nvvm 13.0.88

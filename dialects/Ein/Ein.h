@@ -33,6 +33,12 @@ inline TensorOp declarationOf(mlir::Value tensor) {
   return tensor.getDefiningOp<TensorOp>();
 }
 
+/// Copies \p block, a reduction's term or merge, for the given \p arguments.
+/// Returns what it yields.
+llvm::SmallVector<mlir::Value> inlineCopy(mlir::OpBuilder &builder,
+                                          mlir::Block &block,
+                                          mlir::ValueRange arguments);
+
 } // namespace heddle::ein
 
 #endif // HEDDLE_DIALECTS_EIN_EIN_H

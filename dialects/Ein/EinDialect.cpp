@@ -39,7 +39,23 @@ static FailureOr<SmallVector<AttrT>> parseList(AsmParser &parser) {
 #define GET_TYPEDEF_CLASSES
 #include "Ein/EinTypes.cpp.inc"
 
+namespace {
+/// Every access repeats its tensor's type, so give types short names.
+struct TensorAliases : OpAsmDialectInterface {
+  using OpAsmDialectInterface::OpAsmDialectInterface;
+
+  AliasResult getAlias(Type type, raw_ostream &os) const override {
+    auto tensor = dyn_cast<heddle::ein::TensorType>(type);
+    if (!tensor)
+      return AliasResult::NoAlias;
+    os << tensor.getElementType() << '_' << tensor.getRank() << 'd';
+    return AliasResult::FinalAlias;
+  }
+};
+} // namespace
+
 void EinDialect::initialize() {
+  addInterfaces<TensorAliases>();
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "Ein/EinAttributes.cpp.inc"

@@ -6,6 +6,7 @@
 
 #include "Ein/Ein.h"
 
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -13,6 +14,17 @@ using namespace heddle::ein;
 
 #define GET_OP_CLASSES
 #include "Ein/EinOps.cpp.inc"
+
+SmallVector<Value> heddle::ein::inlineCopy(OpBuilder &builder, Block &block,
+                                           ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(block.getArguments(), arguments);
+  for (Operation &op : block.without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(block.back().getOperands(), [&](Value value) {
+    return mapping.lookupOrDefault(value);
+  });
+}
 
 static LogicalResult verifyRank(Operation *op, heddle::ein::TensorType type,
                                 size_t count, StringRef what) {
@@ -79,7 +91,25 @@ void ReduceOp::getAsmBlockArgumentNames(Region &region,
     nameIndices(getIndices(), region, setName);
 }
 
+Operation *ReduceOp::getCombiner() {
+  Block &merge = getMerge().front();
+  Operation *op = merge.getTerminator()->getOperand(0).getDefiningOp();
+  if (getNumResults() != 1 || !op || !op->hasTrait<OpTrait::IsCommutative>() ||
+      op->getNumOperands() != 2 ||
+      !llvm::all_of(merge.getArguments(), [&](Value state) {
+        return llvm::is_contained(op->getOperands(), state);
+      }))
+    return nullptr;
+  return op;
+}
+
+bool ReduceOp::isFloatSum() {
+  return isa_and_present<arith::AddFOp>(getCombiner());
+}
+
 LogicalResult ReduceOp::verifyRegions() {
+  if (getIndices().empty() || getInits().empty())
+    return emitOpError("needs an index and a state");
   if (getLower().size() != getUpper().size())
     return emitOpError("needs as many lower as upper bounds");
   if (failed(verifyIndices(*this, getIndices(), getTerm().front(),
@@ -109,6 +139,15 @@ LogicalResult StoreOp::verify() {
     return emitOpError("accumulates only elements of 32 or 64 bits");
   return verifyRank(*this, getTensor().getType(), getSubscripts().size(),
                     "subscripts");
+}
+
+LogicalResult SaturateOp::verify() {
+  if (isa<Float8E4M3FNType, Float8E5M2Type>(getType()))
+    return getIsUnsigned() ? emitOpError("cannot give an unsigned float")
+                           : success();
+  if (!getType().isInteger())
+    return emitOpError("gives only integers, f8E4M3FN and f8E5M2");
+  return success();
 }
 
 /// Folds `//` or `%`, as \p pick chooses from the quotient and the remainder.

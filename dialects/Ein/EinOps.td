@@ -184,6 +184,10 @@ def Ein_ReduceOp : Ein_Op<"reduce", [AttrSizedOperandSegments,
     ::llvm::StringRef getIndexName(unsigned number);
     void getAsmBlockArgumentNames(::mlir::Region &region,
                                   ::mlir::OpAsmSetValueNameFn setName);
+    /// The commutative op that is all of `merge`, if there is one state and
+    /// such an op; else null.
+    ::mlir::Operation *getCombiner();
+    bool isFloatSum();
   }];
   let hasRegionVerifier = 1;
 }
@@ -235,6 +239,12 @@ def Ein_StoreOp : Ein_Op<"store", [Ein_ElementOf<"value">]> {
   let hasVerifier = 1;
 }
 
+def Ein_FaultOp : Ein_Op<"fault", [MemoryEffects<[MemWrite]>]> {
+  let summary = "raises the fault flag: a subscript was outside this tensor";
+  let arguments = (ins Ein_TensorType:$tensor);
+  let assemblyFormat = "$tensor attr-dict `:` qualified(type($tensor))";
+}
+
 //===----------------------------------------------------------------------===//
 // Scalar operations that `arith` lacks
 //===----------------------------------------------------------------------===//
@@ -270,6 +280,7 @@ def Ein_SaturateOp : Ein_Op<"saturate", [Pure]> {
     (`unsigned` $isUnsigned^)? $operand attr-dict `:` type($operand) `to`
     type($result)
   }];
+  let hasVerifier = 1;
 }
 
 #endif // HEDDLE_DIALECTS_EIN_EINOPS_TD

@@ -1,0 +1,2 @@
+heddle_program(heddle-opt heddle-opt.cpp
+  LINK HeddleEinTransforms MLIROptLib MLIRTransforms)

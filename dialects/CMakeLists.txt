@@ -23,6 +23,6 @@ function(heddle_dialect Name name)
   heddle_library(Heddle${Name} ${ARGN} DEPENDS Heddle${Name}IncGen)
 endfunction()
 
-heddle_dialect(Ein ein Ein/EinDialect.cpp Ein/EinOps.cpp
+heddle_dialect(Ein ein Ein/EinDialect.cpp Ein/EinOps.cpp Ein/ScalarBuilder.cpp
   LINK MLIRIR MLIRArithDialect MLIRControlFlowInterfaces
        MLIRInferTypeOpInterface MLIRSideEffectInterfaces)

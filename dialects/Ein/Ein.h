@@ -33,6 +33,11 @@ inline TensorOp declarationOf(mlir::Value tensor) {
   return tensor.getDefiningOp<TensorOp>();
 }
 
+/// Whether \p value is computed before any stage runs.
+inline bool isHostValue(mlir::Value value) {
+  return mlir::isa<KernelOp>(value.getParentBlock()->getParentOp());
+}
+
 /// Copies \p block, a reduction's term or merge, for the given \p arguments.
 /// Returns what it yields.
 llvm::SmallVector<mlir::Value> inlineCopy(mlir::OpBuilder &builder,

@@ -11,7 +11,7 @@
 
 namespace heddle::ein {
 
-/// Builds scalar arithmetic at one location, folding what it can.
+/// Builds stages and their scalar bodies at one location, folding what it can.
 class ScalarBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
@@ -66,14 +66,22 @@ public:
   }
 
   /// Whether \p subscripts are all inside \p extents, which are not negative.
-  mlir::Value inside(mlir::ValueRange subscripts, mlir::ValueRange extents) {
-    mlir::Value all;
-    for (auto [subscript, extent] : llvm::zip_equal(subscripts, extents)) {
-      mlir::Value one = compare(Predicate::ult, subscript, extent);
-      all = all ? make<mlir::arith::AndIOp>(all, one) : one;
-    }
-    return all ? all : integer(getI1Type(), 1);
-  }
+  mlir::Value inside(mlir::ValueRange subscripts, mlir::ValueRange extents);
+
+  mlir::Value load(mlir::Value tensor, mlir::ValueRange subscripts,
+                   mlir::Value padding = {}, bool checked = false);
+  void store(mlir::Value value, mlir::Value tensor, mlir::ValueRange subscripts,
+             bool checked = false);
+  mlir::Value temporary(const llvm::Twine &name, mlir::Type element,
+                        mlir::ValueRange extents);
+
+  // The blocks of these have their arguments, and no ops.
+  StageOp stage(const llvm::Twine &name,
+                llvm::ArrayRef<llvm::StringRef> indices,
+                mlir::ValueRange extents);
+  ReduceOp reduce(llvm::ArrayRef<llvm::StringRef> indices,
+                  mlir::ValueRange lower, mlir::ValueRange upper,
+                  mlir::ValueRange inits);
 };
 
 } // namespace heddle::ein

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Numerics.h"
+#include "Stages.h"
 #include "heddle/Transforms/Ein/Passes.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -51,36 +52,19 @@ static void expand(ScalarBuilder &b, ReduceOp reduce) {
   replace(reduce, nest.results);
 }
 
-/// An `scf.if` on whether an access is inside \p tensor, with empty branches.
-static scf::IfOp buildGuard(ScalarBuilder &b, Value tensor,
-                            ValueRange subscripts, TypeRange results) {
-  Value inside = b.inside(subscripts, declarationOf(tensor).getExtents());
-  return scf::IfOp::create(b, results, inside, /*withElseRegion=*/true);
-}
-
 static void expand(ScalarBuilder &b, LoadOp load) {
-  if (!load.getChecked() && !load.getPadding())
-    return;
-  scf::IfOp guard =
-      buildGuard(b, load.getTensor(), load.getSubscripts(), load.getType());
-  load->replaceAllUsesWith(guard);
-
-  b.setInsertionPointToStart(guard.elseBlock());
-  if (load.getChecked())
-    FaultOp::create(b, load.getTensor());
-  scf::YieldOp::create(b, load.getChecked() ? b.zero(load.getType())
-                                            : Value(load.getPadding()));
-
-  b.setInsertionPointToStart(guard.thenBlock());
-  load->moveBefore(scf::YieldOp::create(b, load.getResult()));
-  load.setChecked(false);
-  load.getPaddingMutable().clear();
+  if (load.getChecked() || load.getPadding())
+    replace(load, buildGuardedRead(b, load, [&] {
+              return b.load(load.getTensor(), load.getSubscripts());
+            }));
 }
 
 static void expand(ScalarBuilder &b, StoreOp store) {
   if (!store.getChecked())
     return;
-  scf::IfOp guard = buildGuard(b, store.getTensor(), store.getSubscripts(), {});
+  Value inside = b.inside(store.getSubscripts(),
+                          declarationOf(store.getTensor()).getExtents());
+  auto guard = scf::IfOp::create(b, inside, /*withElseRegion=*/true);
   b.setInsertionPointToStart(guard.elseBlock());
   FaultOp::create(b, store.getTensor());
   store->moveBefore(guard.thenYield());

@@ -1,0 +1,172 @@
+//===- HoistReductions.cpp - Compute reductions once ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Stages.h"
+#include "heddle/Transforms/Ein/Passes.h"
+#include "heddle/Transforms/Ein/Tidy.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+
+namespace heddle::ein {
+
+#define GEN_PASS_DEF_HOISTREDUCTIONSPASS
+#include "heddle/Transforms/Ein/Passes.h.inc"
+
+namespace {
+class Hoisting {
+public:
+  explicit Hoisting(ReduceOp reduce);
+
+  bool isPossible() const;
+  /// Returns the new stage.
+  StageOp apply();
+
+private:
+  ValueRange buildGuarded(ScalarBuilder &b, IRMapping &mapping);
+
+  ReduceOp reduce;
+  Slice slice;
+  /// The enclosing indices.
+  SmallVector<Index> used, ignored;
+  /// Whether it must not run where the program would not have run it.
+  bool needsGuard;
+};
+} // namespace
+
+/// The number of values of \p index. Where it can be, that is the very value
+/// of a dimension.
+static Value buildExtent(ScalarBuilder &b, const Index &index) {
+  if (index.startsAtZero() &&
+      llvm::any_of(index.upper.getUsers(), llvm::IsaPred<TensorOp, StageOp>))
+    return index.upper;
+  return b.with<arith::MaxSIOp>(b.make<arith::SubIOp>(index.upper, index.lower),
+                                0);
+}
+
+/// A bound from memory may be garbage where the program does not use it.
+static bool loopsOverData(Operation *op) {
+  auto isLoaded = [](Value bound) {
+    Operation *definition = bound.getDefiningOp();
+    return definition && !isHostValue(bound) &&
+           Slice(definition).anyOp([](Operation *part) {
+             return !isMemoryEffectFree(part);
+           });
+  };
+  return op
+      ->walk([&](ReduceOp reduce) {
+        return WalkResult(
+            failure(llvm::any_of(reduce.getOperands(), isLoaded)));
+      })
+      .wasInterrupted();
+}
+
+Hoisting::Hoisting(ReduceOp reduce)
+    : reduce(reduce), slice(reduce),
+      needsGuard(slice.anyOp(mayFault) || slice.anyOp(loopsOverData)) {
+  for (const Index &index : indicesAround(reduce))
+    (slice.uses(index.value) ? used : ignored).push_back(index);
+}
+
+bool Hoisting::isPossible() const {
+  auto areOnHost = [](ArrayRef<Index> indices) {
+    return llvm::all_of(indices, std::mem_fn(&Index::hasHostRange));
+  };
+  return !ignored.empty() && used.size() == slice.countArguments() &&
+         areOnHost(used) &&
+         (!needsGuard || (areOnHost(ignored) && !isConditional(reduce)));
+}
+
+/// Copies the reduction so that it runs only if no ignored range is empty.
+ValueRange Hoisting::buildGuarded(ScalarBuilder &b, IRMapping &mapping) {
+  Value runs = b.integer(b.getI1Type(), 1);
+  for (const Index &index : ignored)
+    runs =
+        b.make<arith::AndIOp>(b.compare(arith::CmpIPredicate::sgt, index.upper,
+                                        index.lower ? index.lower : b.index(0)),
+                              runs);
+  auto guard = scf::IfOp::create(b, reduce.getResultTypes(), runs,
+                                 /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard restore(b);
+  b.setInsertionPointToStart(guard.thenBlock());
+  scf::YieldOp::create(b, slice.clone(b, mapping)->getResults());
+  b.setInsertionPointToStart(guard.elseBlock());
+  scf::YieldOp::create(b,
+                       llvm::map_to_vector(guard.getResultTypes(),
+                                           [&](Type t) { return b.zero(t); }));
+  return guard.getResults();
+}
+
+StageOp Hoisting::apply() {
+  auto reader = reduce->getParentOfType<StageOp>();
+  std::string name = (reader.getName() + "_" + reduce.getIndexName(0)).str();
+  ScalarBuilder b(reduce.getLoc(), reader);
+
+  SmallVector<StringRef> names;
+  SmallVector<Value> starts, extents;
+  for (const Index &index : used) {
+    names.push_back(index.name);
+    starts.push_back(index.lower ? index.lower : b.index(0));
+    extents.push_back(buildExtent(b, index));
+  }
+  SmallVector<Value> tensors;
+  for (Value result : reduce.getResults())
+    tensors.push_back(result.use_empty()
+                          ? Value()
+                          : declareSpill(b, name, result.getType(), extents));
+
+  StageOp stage = b.stage(name, names, extents);
+  b.setInsertionPointToStart(stage.getBody());
+  ValueRange point = stage.getBody()->getArguments();
+  IRMapping mapping;
+  for (auto [index, position, start] : llvm::zip(used, point, starts))
+    mapping.map(index.value, b.make<arith::AddIOp>(position, start));
+  ValueRange results = needsGuard ? buildGuarded(b, mapping)
+                                  : slice.clone(b, mapping)->getResults();
+  for (auto [result, tensor] : llvm::zip(results, tensors))
+    if (tensor)
+      spill(b, result, tensor, point);
+  if (!needsGuard)
+    padUnprovenLoads(stage);
+
+  b.setInsertionPoint(reduce);
+  SmallVector<Value> subscripts;
+  for (auto [index, start] : llvm::zip(used, starts))
+    subscripts.push_back(b.make<arith::SubIOp>(index.value, start));
+  for (auto [result, tensor] : llvm::zip(reduce.getResults(), tensors))
+    if (tensor)
+      result.replaceAllUsesWith(
+          reload(b, result.getType(), tensor, subscripts));
+  reduce.erase();
+  return stage;
+}
+
+static void hoistReductions(KernelOp kernel) {
+  SmallVector<StageOp> pending(kernel.getOps<StageOp>());
+  while (!pending.empty())
+    pending.pop_back_val()->walk<WalkOrder::PreOrder>([&](ReduceOp reduce) {
+      Hoisting hoisting(reduce);
+      if (!hoisting.isPossible())
+        return WalkResult::advance();
+      pending.push_back(hoisting.apply());
+      return WalkResult::skip();
+    });
+}
+
+namespace {
+struct HoistReductions : impl::HoistReductionsPassBase<HoistReductions> {
+  void runOnOperation() override {
+    getOperation()->walk([](KernelOp kernel) {
+      tidy(kernel);
+      hoistReductions(kernel);
+      tidy(kernel);
+    });
+  }
+};
+} // namespace
+
+} // namespace heddle::ein

@@ -1,0 +1,159 @@
+//===- Stages.cpp - Moving work between stages ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Stages.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace heddle::ein {
+
+bool Index::startsAtZero() const {
+  return !lower || matchPattern(lower, m_Zero());
+}
+
+bool Index::hasHostRange() const {
+  return (!lower || isHostValue(lower)) && isHostValue(upper);
+}
+
+SmallVector<Index> indicesAround(Operation *op) {
+  Operation *parent = op->getParentOp();
+  if (isa<KernelOp>(parent))
+    return {};
+  SmallVector<Index> indices = indicesAround(parent);
+  auto arguments = llvm::enumerate(op->getBlock()->getArguments());
+  if (auto stage = dyn_cast<StageOp>(parent)) {
+    for (auto [i, value] : arguments)
+      indices.push_back(
+          {value, stage.getIndexName(i), {}, stage.getExtents()[i]});
+  } else if (auto reduce = dyn_cast<ReduceOp>(parent);
+             reduce && op->getParentRegion() == &reduce.getTerm()) {
+    for (auto [i, value] : arguments)
+      indices.push_back({value, reduce.getIndexName(i), reduce.getLower()[i],
+                         reduce.getUpper()[i]});
+  } else if (auto loop = dyn_cast<scf::ForOp>(parent)) {
+    indices.push_back({loop.getInductionVar(), "", loop.getLowerBound(),
+                       loop.getUpperBound()});
+  }
+  return indices;
+}
+
+bool isConditional(Operation *op) {
+  for (; !isa<StageOp>(op->getParentOp()); op = op->getParentOp()) {
+    auto reduce = dyn_cast<ReduceOp>(op->getParentOp());
+    if (reduce ? op->getParentRegion() != &reduce.getTerm()
+               : !isa<scf::ForOp>(op->getParentOp()))
+      return true;
+  }
+  return false;
+}
+
+bool mayFault(Operation *op) {
+  return op
+      ->walk([](Operation *inner) {
+        auto load = dyn_cast<LoadOp>(inner);
+        auto store = dyn_cast<StoreOp>(inner);
+        return WalkResult(failure((load && load.getChecked()) ||
+                                  (store && store.getChecked()) ||
+                                  isa<FaultOp>(inner)));
+      })
+      .wasInterrupted();
+}
+
+bool isProvenInside(LoadOp load) {
+  SmallVector<Index> indices = indicesAround(load);
+  auto isInside = [&](Value subscript, Value extent) {
+    APInt position, size;
+    if (matchPattern(subscript, m_ConstantInt(&position)))
+      return matchPattern(extent, m_ConstantInt(&size)) && position.ult(size);
+    return llvm::any_of(indices, [&](const Index &index) {
+      return index.value == subscript && index.startsAtZero() &&
+             index.upper == extent;
+    });
+  };
+  return llvm::equal(load.getSubscripts(),
+                     declarationOf(load.getTensor()).getExtents(), isInside);
+}
+
+Value buildGuardedRead(ScalarBuilder &b, LoadOp load,
+                       function_ref<Value()> element) {
+  Value inside = b.inside(load.getSubscripts(),
+                          declarationOf(load.getTensor()).getExtents());
+  auto guard =
+      scf::IfOp::create(b, load.getType(), inside, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard restore(b);
+  b.setInsertionPointToStart(guard.thenBlock());
+  scf::YieldOp::create(b, element());
+  b.setInsertionPointToStart(guard.elseBlock());
+  if (load.getChecked())
+    FaultOp::create(b, load.getTensor());
+  scf::YieldOp::create(b, load.getChecked() ? b.zero(load.getType())
+                                            : Value(load.getPadding()));
+  return guard.getResult(0);
+}
+
+void padUnprovenLoads(Operation *op) {
+  op->walk([](LoadOp load) {
+    if (load.getChecked() || load.getPadding() || isProvenInside(load))
+      return;
+    ScalarBuilder b(load.getLoc(), load);
+    load.getPaddingMutable().assign(b.zero(load.getType()));
+  });
+}
+
+Slice::Slice(Operation *root) : root(root), ops{root} {
+  SmallVector<Operation *> pending{root};
+  while (!pending.empty()) {
+    Operation *op = pending.pop_back_val();
+    op->walk([&](Operation *user) {
+      for (Value value : user->getOperands()) {
+        if (isHostValue(value) ||
+            op->isAncestor(value.getParentBlock()->getParentOp()))
+          continue;
+        if (isa<BlockArgument>(value))
+          arguments.insert(value);
+        else if (ops.insert(value.getDefiningOp()).second)
+          pending.push_back(value.getDefiningOp());
+      }
+    });
+  }
+}
+
+Operation *Slice::clone(OpBuilder &b, IRMapping &mapping) const {
+  root->getParentOfType<StageOp>()->walk<WalkOrder::PreOrder>(
+      [&](Operation *op) {
+        if (!ops.contains(op))
+          return WalkResult::advance();
+        b.clone(*op, mapping);
+        return WalkResult::skip();
+      });
+  return mapping.lookup(root);
+}
+
+Value declareSpill(ScalarBuilder &b, const Twine &name, Type type,
+                   ValueRange extents) {
+  Value tensor =
+      b.temporary(name, type.isInteger(1) ? b.getI8Type() : type, extents);
+  // Fusing it again would undo the pass that made it.
+  declarationOf(tensor).setPlacement(Placement::Store);
+  return tensor;
+}
+
+void spill(ScalarBuilder &b, Value value, Value tensor, ValueRange subscripts) {
+  if (value.getType().isInteger(1))
+    value = b.make<arith::ExtUIOp>(b.getI8Type(), value);
+  b.store(value, tensor, subscripts);
+}
+
+Value reload(ScalarBuilder &b, Type type, Value tensor, ValueRange subscripts) {
+  Value value = b.load(tensor, subscripts);
+  return type.isInteger(1) ? b.compare(arith::CmpIPredicate::ne, value, 0)
+                           : value;
+}
+
+} // namespace heddle::ein

@@ -15,5 +15,6 @@ endfunction()
 
 # A library may link only those above it.
 add_subdirectory(Runtime)
+add_subdirectory(Frontend)
 add_subdirectory(Tensors)
 add_subdirectory(Transforms/Ein)

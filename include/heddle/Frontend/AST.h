@@ -22,7 +22,7 @@
 namespace heddle::ast {
 
 /// No expression is deeper than this, so recursion over one is safe.
-constexpr unsigned maxExprDepth = 256;
+constexpr unsigned maxExprDepth = 1000;
 /// No walk of one expression visits more nodes than this.
 constexpr unsigned maxExprNodes = 100'000;
 
@@ -107,8 +107,8 @@ enum class Bounds : uint8_t {
 };
 
 /// Only `Read`, `Scalar` and `Cast` can have a type that is not a compute type,
-/// and their user is then a `Convert`. A node may have several users, but none
-/// is costly to evaluate for each: what is worth sharing is under a `Bind`.
+/// and their user is then a `Convert`. A node may have several users; walking
+/// it once for each is right, and stays within the limits above.
 struct Expr {
   enum class Kind : uint8_t {
     /// `real` if the type is a float (already rounded to it), else `integer`.

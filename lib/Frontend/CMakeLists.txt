@@ -1,0 +1,24 @@
+heddle_library(HeddleFrontend
+  AST.cpp
+  Accesses.cpp
+  Builder.cpp
+  CheckKernel.cpp
+  CheckSchedule.cpp
+  Diagnostics.cpp
+  ExprChecker.cpp
+  FindAliases.cpp
+  Fold.cpp
+  Frontend.cpp
+  Functions.cpp
+  InferRanges.cpp
+  Lexer.cpp
+  Operators.cpp
+  ParseExpression.cpp
+  ParseFile.cpp
+  ParseSchedule.cpp
+  ProveBounds.cpp
+  Requirements.cpp
+  Scope.cpp
+  Sizes.cpp
+  TokenStream.cpp
+  LINK HeddleRuntime)

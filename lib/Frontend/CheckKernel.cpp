@@ -233,8 +233,14 @@ void KernelChecker::checkBody() {
 }
 
 void KernelChecker::checkRequire(const syntax::Statement &statement) {
+  size_t indices = kernel.indices.size();
   const Expr *expr =
       builder.convert(newChecker().check(statement.value), ElementType::Bool);
+  if (expr && kernel.indices.size() != indices) {
+    fail(kernel.indices[indices].location,
+         "'require' takes a condition on sizes, with no reduction");
+    return;
+  }
   std::optional<SizeExpr> condition =
       requireSize(expr, "the condition of 'require'");
   if (!condition)

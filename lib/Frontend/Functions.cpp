@@ -97,6 +97,10 @@ private:
   void visitReduction(const Node &node, Frame &frame) {
     size_t outer = frame.names.size();
     for (const Node &index : llvm::drop_end(node.operands)) {
+      if (index.kind != Node::Kind::Range)
+        fail(frame, index.location,
+             "an index in a 'def' needs a range; write '" + index.name +
+                 " in lo..hi'");
       for (const Node &bound : index.operands)
         visit(bound, frame);
       declare(frame, index.name, index.location);

@@ -38,8 +38,8 @@ inline bool isHostValue(mlir::Value value) {
   return mlir::isa<KernelOp>(value.getParentBlock()->getParentOp());
 }
 
-/// Copies \p block, a reduction's term or merge, for the given \p arguments.
-/// Returns what it yields.
+/// Copies \p block for the given \p arguments, up to its last op, which is a
+/// yield or a store. Returns the operands that this op would have.
 llvm::SmallVector<mlir::Value> inlineCopy(mlir::OpBuilder &builder,
                                           mlir::Block &block,
                                           mlir::ValueRange arguments);

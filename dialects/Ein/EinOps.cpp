@@ -19,7 +19,7 @@ SmallVector<Value> heddle::ein::inlineCopy(OpBuilder &builder, Block &block,
                                            ValueRange arguments) {
   IRMapping mapping;
   mapping.map(block.getArguments(), arguments);
-  for (Operation &op : block.without_terminator())
+  for (Operation &op : llvm::drop_end(block))
     builder.clone(op, mapping);
   return llvm::map_to_vector(block.back().getOperands(), [&](Value value) {
     return mapping.lookupOrDefault(value);

@@ -29,7 +29,7 @@ def Ein_ExtentAttr : AttrDef<Ein_Dialect, "Extent"> {
   let mnemonic = "extent";
   let summary = "a number for each index of one name";
   let parameters = (ins StringRefParameter<>:$index, "int64_t":$value);
-  let assemblyFormat = "$index `=` $value";
+  let assemblyFormat = "`` $index `=` $value";
 }
 
 def Ein_StagingAttr : AttrDef<Ein_Dialect, "Staging"> {
@@ -46,7 +46,7 @@ def Ein_StagingAttr : AttrDef<Ein_Dialect, "Staging"> {
                         DefaultValuedParameter<"int64_t", "0">:$padding,
                         DefaultValuedParameter<"bool", "false">:$transposed);
   let assemblyFormat = [{
-    $tensor $arrangement (`by` $padding^)? (`transposed` `=` $transposed^)?
+    `` $tensor $arrangement (`by` $padding^)? (`transposed` `=` $transposed^)?
   }];
 }
 
@@ -54,6 +54,10 @@ class Ein_List<string element>
     : OptionalArrayRefParameter<"::heddle::ein::" # element> {
   let printer = "printList($_printer, $_self)";
   let parser = "parseList<::heddle::ein::" # element # ">($_parser)";
+}
+
+def Ein_Switch : OptionalParameter<"std::optional<bool>"> {
+  let printer = [{ $_printer << (*$_self ? "true" : "false") }];
 }
 
 def Ein_ScheduleAttr : AttrDef<Ein_Dialect, "Schedule"> {
@@ -78,12 +82,12 @@ def Ein_ScheduleAttr : AttrDef<Ein_Dialect, "Schedule"> {
     Ein_List<"StagingAttr">:$shared,
     OptionalParameter<"std::optional<int64_t>">:$vector,
     OptionalParameter<"std::optional<int64_t>">:$prefetch,
-    OptionalParameter<"std::optional<bool>">:$reorder,
+    Ein_Switch:$reorder,
     OptionalParameter<"std::optional<::heddle::ein::Mma>">:$mma,
     OptionalParameter<"std::optional<::heddle::ein::Copy>">:$copy,
-    OptionalParameter<"std::optional<bool>">:$persist,
+    Ein_Switch:$persist,
     OptionalParameter<"std::optional<int64_t>">:$group,
-    OptionalParameter<"std::optional<bool>">:$heuristic);
+    Ein_Switch:$heuristic);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
     /// The extent that \p extents gives to \p index, if any.

@@ -204,7 +204,7 @@ static void avoidShadowing(ReduceOp reduce, ScheduleAttr request) {
 }
 
 static Value buildElement(ScalarBuilder &b, Let &let, LoadOp read) {
-  // The store ends the block, and its first operand is the value.
+  // A store's first operand is the value.
   return inlineCopy(b, *let.stage.getBody(), read.getSubscripts()).front();
 }
 

@@ -1,0 +1,2 @@
+heddle_unittest(EinTests Interpreter.cpp NumericsTest.cpp
+  LINK HeddleEinTransforms MLIRParser)

@@ -182,10 +182,10 @@ std::optional<SizeExpr> KernelChecker::requireSize(const Expr *expr,
   std::optional<SizeExpr> size = sizes::sizeOf(*expr, kernel);
   if (!size)
     fail(expr->location, what +
-                             " must be known before launch: it may use only "
-                             "sizes, integer literals and up to " +
-                             Twine(sizes::maxSymbolicNodes / 2) +
-                             " integer operations on them");
+                             " must be known before launch, so it may use only "
+                             "sizes and integer literals (at most " +
+                             Twine(sizes::maxSymbolicNodes) +
+                             " operators and operands)");
   return size;
 }
 

@@ -7,3 +7,6 @@ heddle_library(HeddleTensors
   Text.cpp
   Traversal.cpp
   LINK HeddleRuntime)
+
+# The conversion loops need the vectoriser.
+target_compile_options(HeddleTensors PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -148,12 +148,19 @@ template <typename Stored, typename T, typename Decode>
 static void loadAs(const void *first, int64_t stride, int64_t count, T *values,
                    Decode decode) {
   const auto *bytes = static_cast<const char *>(first);
-  for (int64_t i = 0; i < count; ++i) {
-    Stored stored;
-    std::memcpy(&stored, bytes + i * stride * int64_t(sizeof stored),
-                sizeof stored);
-    values[i] = T(decode(stored));
-  }
+  auto loadEvery = [&](int64_t step) {
+    for (int64_t i = 0; i < count; ++i) {
+      Stored stored;
+      std::memcpy(&stored, bytes + i * step * int64_t(sizeof stored),
+                  sizeof stored);
+      values[i] = T(decode(stored));
+    }
+  };
+  // A constant step lets the compiler vectorise.
+  if (stride == 1)
+    loadEvery(1);
+  else
+    loadEvery(stride);
 }
 
 template <ElementType Type, typename Bits>

@@ -16,8 +16,10 @@
 
 using namespace heddle;
 
-static uint64_t physicalMemoryBytes() {
-  return uint64_t(sysconf(_SC_PHYS_PAGES)) * uint64_t(sysconf(_SC_PAGESIZE));
+int64_t heddle::hostMemoryBytes() {
+  static const int64_t bytes =
+      int64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return bytes;
 }
 
 Result<HostTensor> HostTensor::allocate(ElementType type,
@@ -32,9 +34,9 @@ Result<HostTensor> HostTensor::allocate(ElementType type,
     bytes = llvm::SaturatingMultiply(bytes, uint64_t(extent));
   }
   // An overcommitting system would grant this, and kill the process later.
-  if (bytes > physicalMemoryBytes())
+  if (bytes > uint64_t(hostMemoryBytes()))
     return fail("it is larger than the host's memory of " +
-                std::to_string(physicalMemoryBytes()) + " bytes");
+                std::to_string(hostMemoryBytes()) + " bytes");
 
   HostTensor tensor;
   tensor.memory.reset(std::calloc(std::max<uint64_t>(bytes, 1), 1));

@@ -43,6 +43,9 @@ private:
   TensorView contents;
 };
 
+/// The physical memory, which no one allocation may exceed.
+int64_t hostMemoryBytes();
+
 /// Copies between views of one type and shape that do not overlap.
 void copyElements(const TensorView &source, const TensorView &destination);
 

@@ -1,2 +1,2 @@
-heddle_unittest(EinTests Interpreter.cpp NumericsTest.cpp
-  LINK HeddleEinTransforms MLIRParser)
+heddle_unittest(EinTests ImportTest.cpp Interpreter.cpp NumericsTest.cpp
+  LINK HeddleReference HeddleSourceToEin HeddleTensors MLIRParser)

@@ -1,6 +1,11 @@
 heddle_library(HeddleRuntime NO_LLVM
   Assumptions.cpp
   Call.cpp
+  CudaDevice.cpp
+  CudaDriver.cpp
   ElementType.cpp
+  Executor.cpp
   Overlap.cpp
-  SizeExpr.cpp)
+  SizeExpr.cpp
+  LINK ${CMAKE_DL_LIBS})
+target_include_directories(HeddleRuntime SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE_DIR})

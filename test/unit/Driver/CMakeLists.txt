@@ -1,0 +1,3 @@
+if(TARGET HeddleDriver)
+  heddle_unittest(DriverTests DriverTest.cpp LINK HeddleDriver)
+endif()

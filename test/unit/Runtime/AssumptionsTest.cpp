@@ -1,0 +1,95 @@
+//===- AssumptionsTest.cpp - Tests of variants' guards --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Testing.h"
+
+namespace heddle::testing {
+namespace {
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+TensorAssumption assumeA(int64_t m, int64_t k, std::vector<int64_t> strides,
+                         uintptr_t at = 4096) {
+  Call call = matmulCall(m, k, 8);
+  call.arguments[0].strides = std::move(strides);
+  call.arguments[0].data = address(at);
+  Assumptions assumptions = assumeCall(matmulSignature(), call, {});
+  EXPECT_EQ(errorOf(admits(assumptions, matmulSignature(), call)), "ok");
+  return assumptions.tensors[0];
+}
+
+TEST(AssumeCall, Sizes) {
+  Assumptions assumptions =
+      assumeCall(matmulSignature(), matmulCall(4096, 24, 0), {{"K", 24}});
+  EXPECT_THAT(assumptions.sizes,
+              ElementsAre(SizeAssumption{std::nullopt, 256, 4096},
+                          SizeAssumption{24, 8, 24},
+                          SizeAssumption{std::nullopt, 256, 0}));
+  EXPECT_TRUE(assumptions.narrowIndices);
+  EXPECT_FALSE(assumeCall(matmulSignature(), matmulCall(1 << 30, 1, 1), {})
+                   .narrowIndices);
+}
+
+TEST(AssumeCall, Alignment) {
+  EXPECT_EQ(assumeA(8, 8, {8, 1}), (TensorAssumption{1, 16}));
+  EXPECT_EQ(assumeA(8, 8, {1, 8}), (TensorAssumption{0, 16}));
+  EXPECT_EQ(assumeA(8, 8, {1185, 1}), (TensorAssumption{1, 2}));
+  EXPECT_EQ(assumeA(8, 8, {8, 1}, 4100), (TensorAssumption{1, 4}));
+  EXPECT_EQ(assumeA(8, 8, {64, 2}), (TensorAssumption{std::nullopt, 4}));
+}
+
+TEST(AssumeCall, KeepsStridesThatTensorMapsRefuseBelowSixteen) {
+  for (int64_t stride :
+       {int64_t(0), int64_t(-8), int64_t(1) << 39, int64_t(1) << 62})
+    EXPECT_EQ(assumeA(8, 8, {stride, 1}).alignment, 8) << stride;
+}
+
+TEST(AssumeCall, IgnoresUnusedStrides) {
+  EXPECT_EQ(assumeA(1, 33, {33, 1}), (TensorAssumption{1, 16}));
+  EXPECT_EQ(assumeA(17, 1, {1, 1}), (TensorAssumption{0, 16}));
+  EXPECT_EQ(assumeA(17, 1, {8, -5}), (TensorAssumption{1, 16}));
+  EXPECT_EQ(assumeA(1, 1, {3, 3}), (TensorAssumption{1, 16}));
+  EXPECT_EQ(assumeA(5, 0, {0, 7}, 2), (TensorAssumption{1, 16}));
+  EXPECT_THAT(
+      stridesUnder({1, 16}, {nullptr, ElementType::BF16, {1, 1}, {3, 3}}),
+      ElementsAre(8, 1));
+}
+
+TEST(AssumeRowMajor, FollowsExactSizes) {
+  Result<Assumptions> assumptions =
+      assumeRowMajor(matmulSignature(), {{"K", 4099}});
+  ASSERT_TRUE(assumptions);
+  EXPECT_THAT(assumptions->tensors,
+              ElementsAre(TensorAssumption{1, 2}, TensorAssumption{1, 16},
+                          TensorAssumption{1, 16}));
+  EXPECT_EQ(assumptions->sizes[0], SizeAssumption());
+  EXPECT_EQ(
+      errorOf(admits(*assumptions, matmulSignature(), matmulCall(3, 4099, 8))),
+      "ok");
+  EXPECT_THAT(errorOf(assumeRowMajor(matmulSignature(), {{"Q", 1}})),
+              HasSubstr("no size 'Q'"));
+}
+
+TEST(Admits, NamesTheBrokenAssumption) {
+  Signature signature = matmulSignature();
+  Assumptions guard = assumeCall(signature, matmulCall(8, 8, 8), {{"N", 8}});
+  auto objection = [&](const Call &call) {
+    return errorOf(admits(guard, signature, call));
+  };
+  EXPECT_EQ(objection(matmulCall(16, 24, 8)), "ok");
+  EXPECT_THAT(objection(matmulCall(8, 8, 16)),
+              HasSubstr("N is 16, but the code was compiled for 8"));
+  EXPECT_THAT(objection(matmulCall(9, 8, 8)), HasSubstr("a multiple of 8"));
+  EXPECT_THAT(objection(matmulCall(1 << 30, 8, 8)), HasSubstr("2^30"));
+  Call call = matmulCall(8, 8, 8);
+  call.arguments[1].strides = {1, 8};
+  EXPECT_THAT(objection(call), HasSubstr("dimension 1 of 'B' has stride 8"));
+  call.arguments[1].strides = {9, 1};
+  EXPECT_THAT(objection(call), HasSubstr("'B' are aligned to 2 bytes"));
+}
+
+} // namespace
+} // namespace heddle::testing

@@ -1,0 +1,45 @@
+//===- MockCuda.h - The state of the mock libcuda -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The mock keeps device memory on the host, runs no kernel, and refuses what
+// cuda.h says that the driver refuses. MOCK_CUDA_VERSION, MOCK_CUDA_DEVICES
+// and MOCK_CUDA_CAPABILITY set the state that a process starts with.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HEDDLE_TEST_UNIT_RUNTIME_MOCKCUDA_H
+#define HEDDLE_TEST_UNIT_RUNTIME_MOCKCUDA_H
+
+#include <cuda.h>
+
+#include <functional>
+#include <map>
+#include <string>
+
+struct MockCuda {
+  MockCuda();
+
+  int version;
+  int devices;
+  /// Such as 90.
+  int capability;
+  size_t memoryBytes = size_t(1) << 30;
+  /// What functions return instead of working, by name without a suffix.
+  std::map<std::string, CUresult> failures;
+  std::function<void(const CUlaunchConfig &, void **)> onLaunch;
+
+  /// Allocations, modules, streams, events and references to the context.
+  int liveObjects = 0;
+  int sharedLimit = 48 << 10;
+  void *pinned = nullptr;
+};
+
+extern MockCuda mockCuda;
+
+/// How many contexts the calling thread has pushed.
+int mockContextDepth();
+
+#endif // HEDDLE_TEST_UNIT_RUNTIME_MOCKCUDA_H

@@ -1,0 +1,9 @@
+heddle_program(heddle
+  BenchCommand.cpp
+  CompileCommand.cpp
+  DevicesCommand.cpp
+  Main.cpp
+  Options.cpp
+  RunCommand.cpp
+  LINK HeddleDriver HeddleSass)
+target_compile_definitions(heddle PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")

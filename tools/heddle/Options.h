@@ -1,0 +1,73 @@
+//===- Options.h - Options that commands share ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HEDDLE_TOOLS_HEDDLE_OPTIONS_H
+#define HEDDLE_TOOLS_HEDDLE_OPTIONS_H
+
+#include "Command.h"
+#include "heddle/Driver/Runner.h"
+
+namespace heddle {
+
+/// Splits `NAME=VALUE`. \p example shows the form in the error.
+Result<std::pair<std::string, std::string>>
+splitAssignment(llvm::StringRef text, llvm::StringRef example);
+
+/// Say which kernel to compile, and for what.
+struct KernelOptions {
+  explicit KernelOptions(cl::SubCommand &sub);
+
+  Status parse();
+  Result<KernelFile> load() const { return KernelFile::load(path, kernel); }
+
+  cl::opt<std::string> path;
+  cl::opt<std::string> kernel;
+  cl::opt<std::string> architecture;
+  cl::list<std::string> definitions;
+
+  NamedSizes sizes;
+};
+
+/// A kernel with its arguments, ready to run.
+struct Session {
+  KernelFile file;
+  Arguments arguments;
+  /// Null for the reference evaluator.
+  std::unique_ptr<Device> gpu;
+};
+
+/// Say what to call a kernel with, and where.
+class CallOptions {
+public:
+  explicit CallOptions(cl::SubCommand &sub);
+
+  Status parse();
+  /// Also puts the kernel, the sizes and the device into \p report.
+  Result<Session> open(bool needsGpu, Report &report) const;
+  /// Compiles for the session's very call, and loads it on its GPU.
+  Result<std::unique_ptr<DeviceRunner>> compile(const Session &session) const;
+
+  uint64_t randomSeed() const { return seed; }
+
+private:
+  enum class DeviceKind : uint8_t { Auto, Cuda, Emulator, Reference };
+
+  Result<std::unique_ptr<Device>> openGpu(bool needsGpu) const;
+
+  KernelOptions source;
+  cl::list<std::string> inputs;
+  cl::opt<bool> random;
+  cl::opt<uint64_t> seed;
+  cl::list<std::string> layouts;
+  cl::opt<bool> runtimeSizes;
+  cl::opt<DeviceKind> device;
+
+  ArgumentOptions arguments;
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_TOOLS_HEDDLE_OPTIONS_H

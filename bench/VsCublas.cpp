@@ -79,10 +79,10 @@ struct Measurement {
 } // namespace
 
 static Result<KernelFile> loadJob(llvm::StringRef name) {
-  if (llvm::sys::fs::exists(name))
-    return KernelFile::load(name.str(), "");
-  auto [path, kernel] = name.rsplit(':');
-  return KernelFile::load(path.str(), kernel.str());
+  auto [path, kernel] = llvm::sys::fs::exists(name)
+                            ? std::pair(name, llvm::StringRef())
+                            : name.rsplit(':');
+  return KernelFile::load(path.str(), kernel.str(), "FILE:KERNEL");
 }
 
 /// What can be assumed of dense tensors, before there are any.

@@ -24,7 +24,8 @@ static Result<Origin> findOrigin(const SourceText &file,
 }
 
 Result<KernelFile> KernelFile::load(const std::string &path,
-                                    const std::string &kernelName) {
+                                    const std::string &kernelName,
+                                    llvm::StringRef selector) {
   auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!buffer)
     return makeError("cannot read ", path, ": ", buffer.getError().message());
@@ -41,6 +42,8 @@ Result<KernelFile> KernelFile::load(const std::string &path,
   result.parsed = std::make_unique<ast::Program>(std::move(*program));
   Result<const ast::Kernel *> kernel =
       findKernel(*result.parsed, origin->kernel);
+  if (!kernel && kernelName.empty() && result.parsed->kernels.size() > 1)
+    return makeError(kernel.error().message, ", with ", selector.str());
   if (!kernel)
     return kernel.error();
   result.chosen = *kernel;

@@ -87,7 +87,10 @@ llvm::json::Object heddle::jsonDevice(const DeviceInfo &info) {
 }
 
 llvm::json::Object heddle::jsonTiming(const Timing &timing) {
-  return llvm::json::Object{{"median_us", timing.median * 1e6}, {"fastest_us", timing.fastest * 1e6}, {"slowest_us", timing.slowest * 1e6}, {"rounds", timing.rounds}};
+  return llvm::json::Object{{"median_us", timing.median * 1e6},
+                            {"fastest_us", timing.fastest * 1e6},
+                            {"slowest_us", timing.slowest * 1e6},
+                            {"rounds", timing.rounds}};
 }
 
 std::string heddle::formatJson(const llvm::json::Value &value) {

@@ -89,8 +89,7 @@ Result<std::vector<Timing>> Stopwatch::measure(unsigned rounds) const {
 
 Result<std::vector<Timing>>
 heddle::timeInTurns(Device &device, Stream *stream,
-                    llvm::ArrayRef<Contender> contenders,
-                    unsigned rounds) {
+                    llvm::ArrayRef<Contender> contenders, unsigned rounds) {
   int64_t flushBytes = flushFactor * device.info().l2CacheBytes;
   Result<Owned<void>> flushBuffer = device.allocate(flushBytes);
   if (!flushBuffer)

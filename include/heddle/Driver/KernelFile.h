@@ -15,9 +15,11 @@ namespace heddle {
 /// One kernel of a `.hed` file, or the kernel that a `.mlir` file came from.
 class KernelFile {
 public:
-  /// \p kernelName may be empty if there is only one.
+  /// \p kernelName may be empty if there is only one. If there are several, the
+  /// error says to choose with \p selector.
   static Result<KernelFile> load(const std::string &path,
-                                 const std::string &kernelName);
+                                 const std::string &kernelName,
+                                 llvm::StringRef selector = "--kernel NAME");
 
   static bool isMlir(llvm::StringRef path) { return path.ends_with(".mlir"); }
 

@@ -29,8 +29,8 @@ using Contender = std::function<Status()>;
 
 /// Times each contender with device events, after a warm-up. They take turns,
 /// so that they see the same clock speeds, and each starts with the L2 cache
-/// flushed. With \p rounds 0, there are as many as fit in a quarter of a second,
-/// from 3 to 100.
+/// flushed. With \p rounds 0, there are as many as fit in a quarter of a
+/// second, from 3 to 100.
 Result<std::vector<Timing>> timeInTurns(Device &device, Stream *stream,
                                         llvm::ArrayRef<Contender> contenders,
                                         unsigned rounds);

@@ -23,6 +23,8 @@ using namespace heddle;
 namespace cl = llvm::cl;
 
 static constexpr llvm::StringLiteral programName = "heddle-vs-cublas";
+/// A small sample shows whether cuBLAS was asked for the same product.
+static constexpr CheckOptions rivalCheck = {.exhaustiveWork = 1e7};
 
 static cl::OptionCategory category("Options");
 static cl::list<std::string> jobNames(cl::Positional, cl::OneOrMore,
@@ -128,11 +130,12 @@ static Result<Compiled> compile(Job &job, const std::string &architecture) {
 
 static Result<Verdict> judgeWork(const Compiled &compiled,
                                  const Arguments &arguments,
-                                 DeviceRunner &runner, const Contender &work) {
+                                 DeviceRunner &runner, const Contender &work,
+                                 const CheckOptions &options) {
   Result<Outputs> outputs = runner.runInstead(work);
   if (!outputs)
     return outputs.error();
-  return judge(compiled.file.kernel(), arguments, *outputs, {});
+  return judge(compiled.file.kernel(), arguments, *outputs, options);
 }
 
 static Result<Measurement> measure(const Job &job, Device &gpu,
@@ -155,7 +158,7 @@ static Result<Measurement> measure(const Job &job, Device &gpu,
     return cublas.enqueue(compiled.gemm, job.shape, runner.call());
   };
 
-  Result<Verdict> verdict = judgeWork(compiled, *arguments, runner, ours);
+  Result<Verdict> verdict = judgeWork(compiled, *arguments, runner, ours, {});
   if (!verdict)
     return verdict.error();
   if (!verdict->passed())
@@ -165,7 +168,8 @@ static Result<Measurement> measure(const Job &job, Device &gpu,
     return status.error();
   // The runner's stream is about to end.
   llvm::scope_exit leaveStream([&] { (void)cublas.setStream(nullptr); });
-  Result<Verdict> rivalVerdict = judgeWork(compiled, *arguments, runner, rival);
+  Result<Verdict> rivalVerdict =
+      judgeWork(compiled, *arguments, runner, rival, rivalCheck);
   if (!rivalVerdict)
     return rivalVerdict.error();
   Result<std::vector<Timing>> timings =

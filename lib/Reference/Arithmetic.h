@@ -46,15 +46,17 @@ Integer apply(ast::Op op, ElementType type, Integer a, Integer b);
 Value apply(ast::Op op, ElementType type, Accuracy accuracy, Value a, Value b);
 
 Value cast(ElementType from, ElementType to, Value x);
-/// `tf32(x)`, which a device may round or truncate.
-Real castToTf32(Real x);
-/// A cast that a device may do at another scale, as online softmax does.
-Real castRescaled(const FloatFormat &format, Real x, bool mayTruncate);
 
 /// \p a, with its interval grown to hold that of \p b.
 Value hull(ElementType type, Value a, Value b);
 /// \p x, with an interval that allows everything.
 Value forget(ElementType type, Value x);
+/// Grows \p x by its rounding to f32. The unrounded values stay, as a fused
+/// multiply-add would use them.
+inline Real includingF32(Real x) {
+  return {x.value, std::min<double>(x.low, float(x.low)),
+          std::max<double>(x.high, float(x.high))};
+}
 /// Grows \p x by an error, and by the rounding to \p type that follows.
 Real widen(ElementType type, Real x, double relative, double absolute);
 

@@ -16,20 +16,15 @@
 namespace heddle::reference {
 
 /// \p type is the operands'. An operator with one operand takes a \p b of zero.
-void applyToBatch(ast::Op op, ElementType type, Accuracy accuracy,
-                  const Batch &a, const Batch &b, int count, Batch &out);
+void applyToBatch(ast::Op op, ElementType type, Accuracy accuracy, Batch &a,
+                  Batch &b, int count, Batch &out);
 
 void castBatch(ElementType from, ElementType to, const Batch &x, int count,
                Batch &out);
-
-template <typename Function>
-void mapBatch(const Batch &x, int count, Batch &out, Function function) {
-  if (x.isUniform())
-    return out.setUniform(function(x.at(0)));
-  out.reset();
-  for (int lane = 0; lane < count; ++lane)
-    out.set(lane, function(x.at(lane)));
-}
+void castToTf32(bool mayTruncate, const Batch &x, int count, Batch &out);
+/// A cast of f32 that a device may do at another scale, as online softmax does.
+void castRescaled(FloatFormat format, bool mayTruncate, const Batch &x,
+                  int count, Batch &out);
 
 } // namespace heddle::reference
 

@@ -99,19 +99,14 @@ void Evaluator::evaluateCast(const Expr &expr, Lanes lanes, Batch &out) {
   Scratch operand(*this);
   evaluate(*expr.operands[0], lanes, *operand);
   bool isTf32 = expr.kind == Expr::Kind::CastTf32;
-  if (execution.tracksErrors && execution.analysis.mayRescale(expr)) {
-    const FloatFormat &format =
-        isTf32 ? FloatFormat::tf32() : FloatFormat::of(expr.type);
-    return mapBatch(*operand, lanes.count, out, [&](Value x) {
-      return castRescaled(format, x.real(), /*mayTruncate=*/isTf32);
-    });
-  }
-  if (isTf32)
-    return mapBatch(*operand, lanes.count, out, [&](Value x) {
-      Real result = castToTf32(x.real());
-      return execution.tracksErrors ? result : Real::exact(result.value);
-    });
-  castBatch(expr.operands[0]->type, expr.type, *operand, lanes.count, out);
+  if (execution.tracksErrors && execution.analysis.mayRescale(expr))
+    castRescaled(isTf32 ? FloatFormat::tf32() : FloatFormat::of(expr.type),
+                 /*mayTruncate=*/isTf32, *operand, lanes.count, out);
+  else if (isTf32)
+    castToTf32(/*mayTruncate=*/execution.tracksErrors, *operand, lanes.count,
+               out);
+  else
+    castBatch(expr.operands[0]->type, expr.type, *operand, lanes.count, out);
 }
 
 void Evaluator::evaluateOperator(const Expr &expr, Lanes lanes, Batch &out) {

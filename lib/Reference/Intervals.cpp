@@ -69,12 +69,8 @@ Value reference::forget(ElementType type, Value x) {
 // Floats
 //===----------------------------------------------------------------------===//
 
-/// Keeps the unrounded values too, as a fused multiply-add would use them.
 static Real includingRounded(ElementType type, Real x) {
-  if (type == ElementType::F64)
-    return x;
-  return {x.value, std::min<double>(x.low, float(x.low)),
-          std::max<double>(x.high, float(x.high))};
+  return type == ElementType::F64 ? x : includingF32(x);
 }
 
 Real reference::widen(ElementType type, Real x, double relative,
@@ -296,30 +292,4 @@ Value reference::cast(ElementType from, ElementType to, Value x) {
   if (isFloat(from))
     return castFloat(to, roundTo(FloatFormat::of(from), x.real()));
   return castInteger(to, x.integer());
-}
-
-Real reference::castToTf32(Real x) {
-  const FloatFormat &format = FloatFormat::tf32();
-  x = roundTo(FloatFormat::of(ElementType::F32), x);
-  auto lowest = [&](double end) {
-    if (!std::isfinite(end))
-      return end;
-    double nearest = format.round(end), spacing = format.spacingAt(end);
-    if (std::isinf(nearest))
-      return std::min(nearest, format.largest);
-    // Truncation lowers a positive number, and a tie may go away from zero.
-    bool mayBeLower = end > 0 ? nearest > end : nearest - end == spacing / 2;
-    return mayBeLower ? nearest - spacing : nearest;
-  };
-  return {format.round(x.value), lowest(x.low), -lowest(-x.high)};
-}
-
-Real reference::castRescaled(const FloatFormat &format, Real x,
-                             bool mayTruncate) {
-  double relative =
-      FloatFormat::powerOfTwo(-format.fractionBits - (mayTruncate ? 0 : 1));
-  double absolute = x.low == 0 && x.high == 0 ? 0 : format.spacingAt(0);
-  Real rounded = roundTo(format, roundTo(FloatFormat::of(ElementType::F32), x));
-  Real rescaled = widen(ElementType::F32, x, relative, absolute);
-  return including(including(rounded, rescaled.low), rescaled.high);
 }

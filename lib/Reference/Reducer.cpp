@@ -125,10 +125,8 @@ static Partial sumExactTerms(Accuracy accuracy, int count, Term term) {
 
 /// Sums products of intervals, each taken as a middle and a radius.
 static Partial sumInexactProducts(const Batch &a, const Batch &b, int count) {
-  const Number *aLow = a.exact ? a.value : a.low;
-  const Number *aHigh = a.exact ? a.value : a.high;
-  const Number *bLow = b.exact ? b.value : b.low;
-  const Number *bHigh = b.exact ? b.value : b.high;
+  const Number *aLow = a.lows(), *aHigh = a.highs();
+  const Number *bLow = b.lows(), *bHigh = b.highs();
   double sum = 0, middle = 0, radius = 0, magnitude = 0;
   for (int lane = 0; lane < count; ++lane) {
     double x = (aHigh[lane].real + aLow[lane].real) / 2;
@@ -152,13 +150,17 @@ Partial Reducer::fold(Batch &terms, int64_t first, int count) const {
   if (isFloat(type) && terms.exact && isSum())
     return sumExactTerms(accuracy, count,
                          [&](int lane) { return terms.value[lane].real; });
-  if (isFloat(type) && (kind == Reduction::Max || kind == Reduction::Min)) {
-    Real extreme = terms.at(0).real();
-    for (int lane = 1; lane < count; ++lane)
-      extreme = apply(combinerOf(kind), type,
-                      terms.exact ? Accuracy::Untracked : accuracy, extreme,
-                      terms.at(lane).real());
-    return {.count = count, .total = extreme};
+  if (isFloat(type) && (kind == Reduction::Max || kind == Reduction::Min) &&
+      terms.isFinite(count)) {
+    auto extreme = [&](const Number *numbers) {
+      std::span lanes(numbers, count);
+      return kind == Reduction::Max
+                 ? std::ranges::max(lanes, {}, &Number::real)
+                 : std::ranges::min(lanes, {}, &Number::real);
+    };
+    return {.count = count,
+            .total = {extreme(terms.value), extreme(terms.lows()),
+                      extreme(terms.highs())}};
   }
   Partial partial;
   for (int lane = 0; lane < count; ++lane)

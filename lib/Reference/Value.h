@@ -97,6 +97,18 @@ struct Batch {
                  : Value(value[lane], low[lane], high[lane]);
   }
 
+  const Number *lows() const { return exact ? value : low; }
+  const Number *highs() const { return exact ? value : high; }
+
+  /// Whether \p count expanded lanes of floats avoid infinities and NaNs.
+  bool isFinite(int count) const {
+    const Number *lower = lows(), *upper = highs();
+    int finite = 0;
+    for (int lane = 0; lane < count; ++lane)
+      finite += upper[lane].real - lower[lane].real < infinity;
+    return finite == count;
+  }
+
   /// Starts a batch whose lanes are then all given by `set`, or all written
   /// to `value`.
   void reset(Form newForm = Form::Varying) {
@@ -128,7 +140,10 @@ struct Batch {
     if (form == Form::Varying)
       return;
     for (int lane = 1; lane < count; ++lane)
-      set(lane, at(lane));
+      if (exact)
+        value[lane] = at(lane).value;
+      else
+        set(lane, at(0));
     form = Form::Varying;
   }
 };

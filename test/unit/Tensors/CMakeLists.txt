@@ -1,0 +1,5 @@
+heddle_unittest(TensorsTests
+  ElementsTest.cpp
+  HostTensorTest.cpp
+  NpyTest.cpp
+  LINK HeddleTensors)

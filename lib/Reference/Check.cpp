@@ -196,6 +196,7 @@ private:
           });
     } while (++turn < Sample::tileSize &&
              double(execution.workDone - workBefore) < options.exhaustiveWork);
+    report.hasPartialTiles |= turn < Sample::tileSize;
   }
 
   /// How many elements hold the poison, in each chunk of row-major order.

@@ -49,8 +49,8 @@ std::string CheckReport::summary() const {
   }
   if (sampled())
     os << "compared a sample of " << compared << " of " << elements
-       << " elements that includes every edge and corner tile, and scanned all "
-          "for unwritten ones";
+       << " elements that includes " << (hasPartialTiles ? "rows of " : "")
+       << "every edge and corner tile, and scanned all for unwritten ones";
   else
     os << "compared all " << elements
        << (elements == 1 ? " element" : " elements");

@@ -46,6 +46,8 @@ struct CheckReport {
   int64_t elements = 0;
   /// Those compared with the reference.
   int64_t compared = 0;
+  /// Whether the work allowed only some rows of each sampled tile.
+  bool hasPartialTiles = false;
   /// Those compared for which any value would do, as after a division by a sum
   /// that may be 0.
   int64_t unbounded = 0;

@@ -281,6 +281,7 @@ TEST(Sample, ReachesEveryCornerOnAnyBudget) {
   CheckReport report =
       p.set("Y", {-1}).check({.exhaustiveWork = 0, .maxMismatches = 35000});
   EXPECT_LT(report.compared, 35000 / 8);
+  EXPECT_THAT(report.summary(), HasSubstr("rows of every edge"));
   for (int64_t b : {0, 2, 4})
     for (int64_t i : {0, 99})
       for (int64_t j : {0, 69})

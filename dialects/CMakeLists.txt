@@ -1,6 +1,5 @@
 # heddle_dialect(<Name> <name> <source>... LINK <library>...)
 function(heddle_dialect Name name)
-  set(LLVM_TARGET_DEFINITIONS ${Name}/${Name}Ops.td)
   set(includes -I${CMAKE_CURRENT_SOURCE_DIR})
   foreach(directory IN LISTS MLIR_INCLUDE_DIRS)
     list(APPEND includes -I${directory})
@@ -10,9 +9,14 @@ function(heddle_dialect Name name)
   set(parts decls defs)
   foreach(suffix part IN ZIP_LISTS suffixes parts)
     set(stem ${Name}/${Name})
+    # The generator of enumerations cannot tell one dialect's from another's.
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${stem}Enums.td)
+      set(LLVM_TARGET_DEFINITIONS ${stem}Enums.td)
+      mlir_tablegen(${stem}Enums.${suffix}.inc -gen-enum-${part} ${includes})
+    endif()
+    set(LLVM_TARGET_DEFINITIONS ${stem}Ops.td)
     mlir_tablegen(${stem}Dialect.${suffix}.inc -gen-dialect-${part}
       -dialect=${name} ${includes})
-    mlir_tablegen(${stem}Enums.${suffix}.inc -gen-enum-${part} ${includes})
     mlir_tablegen(${stem}Attributes.${suffix}.inc -gen-attrdef-${part}
       -attrdefs-dialect=${name} ${includes})
     mlir_tablegen(${stem}Types.${suffix}.inc -gen-typedef-${part}
@@ -26,3 +30,7 @@ endfunction()
 heddle_dialect(Ein ein Ein/EinDialect.cpp Ein/EinOps.cpp Ein/ScalarBuilder.cpp
   LINK MLIRIR MLIRArithDialect MLIRControlFlowInterfaces
        MLIRInferTypeOpInterface MLIRSideEffectInterfaces)
+heddle_dialect(Tile tile Tile/TileDialect.cpp Tile/TileOps.cpp
+  LINK HeddleEin HeddleLayout)
+heddle_dialect(Warp warp Warp/WarpDialect.cpp Warp/WarpOps.cpp
+  LINK HeddleTile)

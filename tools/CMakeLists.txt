@@ -1,4 +1,2 @@
 add_subdirectory(heddle-opt)
-if(TARGET HeddleCompiler)
-  add_subdirectory(heddle)
-endif()
+add_subdirectory(heddle)

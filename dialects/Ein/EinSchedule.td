@@ -8,22 +8,7 @@
 #define HEDDLE_DIALECTS_EIN_EINSCHEDULE_TD
 
 include "Ein/EinDialect.td"
-
-class Ein_Enum<string name, string summary, list<string> cases>
-    : I32Enum<name, summary, !foreach(i, !range(cases),
-        I32EnumCase<!toupper(!substr(cases[i], 0, 1)) # !substr(cases[i], 1),
-                    i, cases[i]>)> {
-  let cppNamespace = "::heddle::ein";
-}
-
-def Ein_Mma : Ein_Enum<"Mma", "matrix instructions",
-                       ["none", "wmma", "sync", "wgmma"]>;
-def Ein_Copy : Ein_Enum<"Copy", "how tiles reach shared memory",
-                        ["registers", "async", "tma"]>;
-def Ein_Arrangement : Ein_Enum<"Arrangement", "a tile's order in shared memory",
-                               ["none", "dense", "pad", "swizzle"]>;
-def Ein_Placement : Ein_Enum<"Placement", "where a `let` lives",
-                             ["store", "inline"]>;
+include "Ein/EinEnums.td"
 
 def Ein_ExtentAttr : AttrDef<Ein_Dialect, "Extent"> {
   let mnemonic = "extent";
@@ -87,6 +72,7 @@ def Ein_ScheduleAttr : AttrDef<Ein_Dialect, "Schedule"> {
     OptionalParameter<"std::optional<::heddle::ein::Copy>">:$copy,
     Ein_Switch:$persist,
     OptionalParameter<"std::optional<int64_t>">:$group,
+    OptionalParameter<"std::optional<int64_t>">:$occupancy,
     Ein_Switch:$heuristic);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{

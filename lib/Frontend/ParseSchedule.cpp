@@ -58,6 +58,8 @@ public:
       return set(schedule.prefetch, parseNumber());
     if (name == "group")
       return set(schedule.group, parseNumber());
+    if (name == "occupancy")
+      return set(schedule.occupancy, parseNumber());
     if (name == "reorder")
       return set(schedule.reorder, parseChoice({"off", "on"}));
     if (name == "persist")
@@ -74,9 +76,9 @@ public:
 private:
   bool refuseDirective() {
     std::vector<std::string> names = {
-        "tile",    "registers", "warps",     "split",    "shared",
-        "store",   "inline",    "vector",    "prefetch", "group",
-        "reorder", "persist",   "heuristic", "mma",      "copy"};
+        "tile",    "registers", "warps",    "split", "shared",    "store",
+        "inline",  "vector",    "prefetch", "group", "occupancy", "reorder",
+        "persist", "heuristic", "mma",      "copy"};
     return fail(directive.location,
                 "unknown directive " + quote(directive.text) +
                     " (the directives are " + listOf(names, "and") + ")" +

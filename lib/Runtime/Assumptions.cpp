@@ -114,6 +114,14 @@ Result<Assumptions> heddle::assumeRowMajor(const Signature &signature,
   }
   for (const Parameter &parameter : signature.parameters) {
     assumptions.tensors.push_back(assumeDenseRows(parameter, *sizes));
+    // Dense rows are aligned only if their length is.
+    if (parameter.shape.size() > 1 &&
+        parameter.shape.back().kind == SizeExpr::Kind::Size) {
+      SizeAssumption &length = assumptions.sizes[parameter.shape.back().value];
+      if (!length.exact && assumptions.tensors.back().alignment == maxAlignment)
+        length.multipleOf = std::max(length.multipleOf,
+                                     maxAlignment / byteSizeOf(parameter.type));
+    }
     for (const SizeExpr &dimension : parameter.shape)
       greatest = std::max(greatest, dimension.tryEvaluate(*sizes).value_or(0));
   }

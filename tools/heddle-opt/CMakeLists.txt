@@ -1,2 +1,1 @@
-heddle_program(heddle-opt heddle-opt.cpp
-  LINK HeddleEinTransforms MLIROptLib MLIRTransforms)
+heddle_program(heddle-opt heddle-opt.cpp LINK HeddlePipeline MLIROptLib)

@@ -46,6 +46,9 @@ public:
                            "Its listing; needs nvdisasm too"),
                 clEnumValN(Format::Library, "lib", "Does not exist yet")),
             cl::sub(sub)),
+        stopBefore("stop-before", cl::value_desc("PASS"),
+                   cl::desc("Give the MLIR that this pass would get"),
+                   cl::sub(sub)),
         output("o", cl::value_desc("OUT"), cl::desc("Write to this file"),
                cl::sub(sub)) {}
 
@@ -57,7 +60,7 @@ private:
 
   KernelOptions source;
   cl::opt<Format> format;
-  cl::opt<std::string> output;
+  cl::opt<std::string> stopBefore, output;
 };
 } // namespace
 
@@ -66,6 +69,8 @@ Status CompileCommand::parse() {
     return status;
   if (format == Format::Library)
     return makeError("--emit lib does not exist yet");
+  if (!stopBefore.empty() && format.getNumOccurrences())
+    return makeError("--stop-before gives MLIR, so it takes no --emit");
   if (format == Format::Cubin && output.empty())
     return makeError("a cubin is binary, so it needs -o OUT");
   if (KernelFile::isMlir(source.path) && !source.sizes.empty())
@@ -90,6 +95,8 @@ static llvm::json::Array describeLaunches(const Variant &variant,
 
 Result<std::string> CompileCommand::emit(const CompileRequest &request,
                                          Report &report) const {
+  if (!stopBefore.empty())
+    return compileToMlir(request, Level::LLVM, stopBefore);
   if (format <= Format::LLVM)
     return compileToMlir(request, static_cast<Level>(format.getValue()));
   Result<Plan> plan = compileToPlan(request);

@@ -9,11 +9,7 @@
 
 #include "heddle/Runtime/Plan.h"
 
-#include "llvm/ADT/StringRef.h"
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace heddle {
 
@@ -55,7 +51,10 @@ Result<Origin> originOfMlir(const SourceText &mlir);
 
 // The errors below are whole diagnostics, with a location and a caret.
 
-Result<std::string> compileToMlir(const CompileRequest &request, Level level);
+/// Gives the IR after the passes of \p level, or before the first pass that is
+/// called \p stopBefore, if that comes earlier.
+Result<std::string> compileToMlir(const CompileRequest &request, Level level,
+                                  llvm::StringRef stopBefore = "");
 /// Gives a plan with one variant.
 Result<Plan> compileToPlan(const CompileRequest &request);
 

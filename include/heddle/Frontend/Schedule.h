@@ -67,7 +67,7 @@ struct Schedule {
   std::vector<Extent> tile, registers, warps, split;
   std::vector<Staging> shared;
   std::vector<Placement> placements;
-  std::optional<Directive<int64_t>> vector, prefetch, group;
+  std::optional<Directive<int64_t>> vector, prefetch, group, occupancy;
   std::optional<Directive<bool>> reorder, persist, heuristic;
   std::optional<Directive<Mma>> mma;
   std::optional<Directive<Copy>> copy;

@@ -77,6 +77,7 @@ void importSchedule(const Schedule &schedule, const ExprImporter &exprs,
       directives.import<ein::Copy>("copy", schedule.copy),
       directives.import<bool>("persist", schedule.persist),
       directives.import<int64_t>("group", schedule.group),
+      directives.import<int64_t>("occupancy", schedule.occupancy),
       directives.import<bool>("heuristic", schedule.heuristic)));
 
   for (const Schedule::Placement &placement : schedule.placements) {

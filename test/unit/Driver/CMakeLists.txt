@@ -1,3 +1,1 @@
-if(TARGET HeddleDriver)
-  heddle_unittest(DriverTests DriverTest.cpp LINK HeddleDriver)
-endif()
+heddle_unittest(DriverTests DriverTest.cpp LINK HeddleDriver)

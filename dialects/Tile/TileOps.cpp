@@ -1,0 +1,208 @@
+//===- TileOps.cpp - Verifiers of the tile dialect ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tile/Tile.h"
+
+using namespace mlir;
+using namespace heddle;
+using namespace heddle::tile;
+
+#define GET_OP_CLASSES
+#include "Tile/TileOps.cpp.inc"
+
+Side tile::sideOf(OpOperand &operand) {
+  auto dot = dyn_cast<DotOp>(operand.getOwner());
+  return operand.getOperandNumber() < (dot ? dot.getLhs().size() : 1) ? Lhs
+                                                                      : Rhs;
+}
+
+Value tile::createSplat(OpBuilder &builder, Location loc, RankedTensorType type,
+                        Value scalar) {
+  auto map = MapOp::create(builder, loc, type, ValueRange());
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body = builder.createBlock(&map.getBodyRegion());
+  for (int64_t axis = 0; axis < type.getRank(); ++axis)
+    body->addArgument(builder.getI32Type(), loc);
+  YieldOp::create(builder, loc, scalar);
+  return map;
+}
+
+std::optional<unsigned> Access::contiguousAxis() const {
+  std::optional<unsigned> unit = tensor.getType().getUnit();
+  if (!unit || axes[*unit] < 0)
+    return std::nullopt;
+  return axes[*unit];
+}
+
+LogicalResult Access::verify(Operation *op, RankedTensorType tile) const {
+  ein::TensorType type = tensor.getType();
+  if (origin.size() != type.getRank() || axes.size() != type.getRank() ||
+      masked.size() != type.getRank())
+    return op->emitOpError("needs an origin, axis and mask for each dimension");
+  if (tile.getElementType() != type.getElementType())
+    return op->emitOpError("needs a tile of the tensor's element type");
+  for (int64_t axis : axes)
+    if (axis < -1 || axis >= tile.getRank() ||
+        (axis >= 0 && llvm::count(axes, axis) > 1))
+      return op->emitOpError("needs distinct axes of the tile, or -1");
+  if (!llvm::isPowerOf2_64(width) || width > type.getAlign() / bytesOf(tile) ||
+      (width > 1 && !contiguousAxis()))
+    return op->emitOpError(
+        "has a width that the tensor's strides and alignment do not allow");
+  auto layout = dyn_cast_if_present<LayoutAttr>(tile.getEncoding());
+  if (layout && layout.getLayout().isOpaque())
+    return op->emitOpError("cannot address the elements of an opaque layout");
+  return success();
+}
+
+LogicalResult LaunchOp::verifyRegions() {
+  if (getBody()->getNumArguments() != 1)
+    return emitOpError("needs a body that takes the block's number");
+  if (!llvm::isPowerOf2_64(getWarps()) || getWarps() > 32)
+    return emitOpError("needs a power of two of warps, at most 32");
+  auto fits = [&](Value value) {
+    if (!isTile(value) || !hasLayout(value))
+      return true;
+    const Layout &layout = layoutOf(value);
+    return !layout.isShared() &&
+           ArrayRef(layout.shape) == typeOf(value).getShape() &&
+           layout.count(Layout::Warp) == int64_t(getWarps());
+  };
+  return failure(walk([&](Operation *op) -> WalkResult {
+                   if (llvm::all_of(op->getResults(), fits))
+                     return success();
+                   return op->emitOpError(
+                       "needs a register layout of the tile's shape over the "
+                       "launch's warps");
+                 }).wasInterrupted());
+}
+
+LogicalResult LoadOp::verify() {
+  return Access(*this).verify(*this, typeOf(getResult()));
+}
+
+LogicalResult StoreOp::verify() {
+  return Access(*this).verify(*this, typeOf(getValue()));
+}
+
+/// Checks that a body takes one element of each operand last, and yields one
+/// of the result.
+static LogicalResult verifyScalarBody(Operation *op, Block &body,
+                                      size_t leading) {
+  auto elementTypes = llvm::map_range(op->getOperandTypes(), [](Type type) {
+    return getElementTypeOrSelf(type);
+  });
+  if (body.getNumArguments() != leading + op->getNumOperands() ||
+      !llvm::equal(llvm::drop_begin(body.getArgumentTypes(), leading),
+                   elementTypes))
+    return op->emitOpError(
+        "has a body whose arguments do not match the operands");
+  auto yield = dyn_cast<YieldOp>(body.back());
+  if (!yield ||
+      yield.getValue().getType() != getElementTypeOrSelf(op->getResult(0)))
+    return op->emitOpError("must yield one element of the result");
+  return success();
+}
+
+LogicalResult MapOp::verifyRegions() {
+  RankedTensorType type = typeOf(getResult());
+  for (Value input : getInputs())
+    if (typeOf(input).clone(type.getElementType()) != type)
+      return emitOpError("needs inputs of the result's shape and layout");
+  if (failed(verifyScalarBody(*this, *getBody(), type.getRank())))
+    return failure();
+  if (hasLayout(getResult()) && layoutOf(type).isOpaque() &&
+      !llvm::all_of(getCoordinates(),
+                    [](Value value) { return value.use_empty(); }))
+    return emitOpError("cannot know the coordinates in an opaque layout");
+  return success();
+}
+
+/// Checks the shapes, and that operands with a layout have the \p expected one.
+static LogicalResult verifyContraction(
+    Operation *op,
+    function_ref<bool(const Layout &, const Layout &, Side)> expected) {
+  Value accumulator = accumulatorOf(op).get();
+  if (!llvm::all_of(op->getOperands(),
+                    [](Value tile) { return typeOf(tile).getRank() == 2; }))
+    return op->emitOpError("needs tiles of rank 2");
+  int64_t depth = typeOf(op->getOperand(0)).getDimSize(1);
+  for (OpOperand &operand : op->getOpOperands().drop_back()) {
+    Side side = sideOf(operand);
+    RankedTensorType type = typeOf(operand.get());
+    if (type.getDimSize(side) != typeOf(accumulator).getDimSize(side) ||
+        type.getDimSize(reductionAxisOf(side)) != depth)
+      return op->emitOpError(
+          "needs operands of M x K and K x N for a result of M x N");
+    if (hasLayout(operand.get()) && hasLayout(accumulator) &&
+        !expected(layoutOf(type), layoutOf(accumulator), side))
+      return op->emitOpError(
+          "has an operand whose layout does not suit the accumulator's");
+  }
+  return success();
+}
+
+LogicalResult DotOp::verifyRegions() {
+  if (getLhs().empty() || getRhs().empty())
+    return emitOpError("needs an operand on each side");
+  if (failed(verifyScalarBody(*this, *getBody(), 0)))
+    return failure();
+  return verifyContraction(*this, [](const Layout &operand,
+                                     const Layout &accumulator, Side side) {
+    return operand == blockOperandLayout(accumulator, side,
+                                         operand.shape[reductionAxisOf(side)]);
+  });
+}
+
+LogicalResult MmaOp::verify() {
+  if (getInstruction() == ein::Mma::None)
+    return emitOpError("needs a matrix instruction");
+  if (getInstruction() == ein::Mma::Wmma && (!getRows() || getRows()->size() != 2))
+    return emitOpError("needs to know how the rows of its fragments ran");
+  return verifyContraction(
+      *this, [&](const Layout &operand, const Layout &accumulator, Side side) {
+        if (getInstruction() != ein::Mma::Sync)
+          return operand.isOpaque() == (getInstruction() == ein::Mma::Wmma);
+        return operand == mmaOperandLayout(accumulator, side,
+                                           operand.shape[reductionAxisOf(side)],
+                                           4 / bytesOf(getLhs().getType()));
+      });
+}
+
+LogicalResult ShareOp::verify() {
+  if (typeOf(getResult()).getRank() != 2 || getRows() > 1)
+    return emitOpError(
+        "needs a tile of rank 2, and rows along one of its axes");
+  if (getStaging().getArrangement() == ein::Arrangement::None)
+    return emitOpError("needs an arrangement in shared memory");
+  return success();
+}
+
+std::optional<SmallVector<std::pair<unsigned, unsigned>>>
+ShuffleOp::getTrades() {
+  Layout layout = layoutOf(getSource());
+  const Layout &target = layoutOf(getResult());
+  if (target.isShared() || layout.isShared())
+    return std::nullopt;
+  Layout::Bases &registers = layout.bases[Layout::Register];
+  SmallVector<std::pair<unsigned, unsigned>> trades;
+  for (auto [bit, lane] : llvm::enumerate(layout.bases[Layout::Lane])) {
+    Coord *wanted = llvm::find(registers, target.bases[Layout::Lane][bit]);
+    if (wanted == registers.end())
+      continue;
+    trades.emplace_back(bit, wanted - registers.begin());
+    std::swap(lane, *wanted);
+  }
+  if (layout != target)
+    return std::nullopt;
+  return trades;
+}
+
+LogicalResult ShuffleOp::verify() {
+  if (!hasLayout(getSource()) || !hasLayout(getResult()) || !getTrades())
+    return emitOpError("can only trade lane bases for register bases");
+  return success();
+}

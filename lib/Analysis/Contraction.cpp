@@ -1,0 +1,265 @@
+//===- Contraction.cpp - Reductions that reuse operands -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "heddle/Analysis/Contraction.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace heddle;
+
+/// Whether \p value is \p index plus something that varies with no \p indices.
+static bool isOffsetOf(Value value, Value index, ValueRange indices,
+                       IndexUses &uses) {
+  if (value == index)
+    return true;
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_present<arith::AddIOp, arith::SubIOp>(op))
+    return false;
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+  if (isa<arith::AddIOp>(op) && uses.usesAny(rhs, indices))
+    std::swap(lhs, rhs);
+  return !uses.usesAny(rhs, indices) && isOffsetOf(lhs, index, indices, uses);
+}
+
+std::optional<SmallVector<int64_t>>
+heddle::matchRectangle(ein::LoadOp load, ValueRange indices, IndexUses &uses) {
+  Value padding = load.getPadding();
+  if (load.getChecked() || (padding && !matchPattern(padding, m_Zero()) &&
+                            !matchPattern(padding, m_PosZeroFloat())))
+    return std::nullopt;
+  SmallVector<int64_t> axes;
+  for (Value subscript : load.getSubscripts()) {
+    int64_t axis = -1;
+    if (uses.usesAny(subscript, indices)) {
+      axis = llvm::find_if(indices,
+                           [&](Value index) {
+                             return isOffsetOf(subscript, index, indices, uses);
+                           }) -
+             indices.begin();
+      if (axis == int64_t(indices.size()) || llvm::is_contained(axes, axis))
+        return std::nullopt;
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+SmallVector<ein::LoadOp> heddle::loadsBehind(Value value) {
+  SmallVector<ein::LoadOp> loads;
+  auto isOnHost = [](Value input) {
+    return isa<ein::KernelOp>(input.getParentRegion()->getParentOp());
+  };
+  for (Operation *op : backwardSlice({value.getDefiningOp()}, isOnHost))
+    op->walk([&](ein::LoadOp load) { loads.push_back(load); });
+  if (!loads.empty())
+    std::iter_swap(loads.begin(),
+                   llvm::max_element(loads, [](ein::LoadOp a, ein::LoadOp b) {
+                     return a.getSubscripts().size() < b.getSubscripts().size();
+                   }));
+  return loads;
+}
+
+static bool isContiguousIn(ein::LoadOp load, Value index, IndexUses &uses) {
+  std::optional<unsigned> unit = load.getTensor().getType().getUnit();
+  return unit && uses.uses(load.getSubscripts()[*unit], index);
+}
+
+/// Whether \p op only changes the type of a value, and keeps 0 as 0.
+static bool isWidening(Operation *op) {
+  return isa_and_present<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp,
+                         ein::RoundTf32Op>(op);
+}
+
+static std::optional<tile::Multiplicand> multiplicandOf(Value factor) {
+  Operation *op = factor.getDefiningOp();
+  if (!isWidening(op) || factor.getType().getIntOrFloatBitWidth() != 32)
+    return std::nullopt;
+  if (isa<ein::RoundTf32Op>(op))
+    return tile::Multiplicand::TF32;
+  Type narrow = op->getOperand(0).getType();
+  if (narrow.isF16())
+    return tile::Multiplicand::F16;
+  if (narrow.isBF16())
+    return tile::Multiplicand::BF16;
+  if (narrow.isInteger(8))
+    return isa<arith::ExtSIOp>(op) ? tile::Multiplicand::S8
+                                   : tile::Multiplicand::U8;
+  return std::nullopt;
+}
+
+namespace {
+class Matcher {
+public:
+  Matcher(ein::ReduceOp reduce, Value m, Value n, IndexUses &uses)
+      : reduce(reduce), axes{m, n}, uses(uses) {}
+
+  std::optional<Contraction> match() {
+    if (reduce.getNumResults() != 1 ||
+        llvm::any_of(reduce->getOperands(), [&](Value operand) {
+          return uses.usesAny(operand, axes);
+        }))
+      return std::nullopt;
+    Value term = reduce.getTerm().front().getTerminator()->getOperand(0);
+    if (!uses.uses(term, axes[Lhs]) || !uses.uses(term, axes[Rhs]) ||
+        !split(term))
+      return std::nullopt;
+
+    Contraction contraction{reduce, chooseDepthIndex()};
+    for (Side side : {Lhs, Rhs})
+      for (Value value : operands[side])
+        contraction.operands.push_back(
+            describe(value, side, contraction.depthIndex));
+    classify(term, contraction);
+    return contraction;
+  }
+
+private:
+  /// Finds the operands behind \p value, a part of the step.
+  bool split(Value value) {
+    bool isInTerm = isDefinedInside(value, reduce);
+    if (!visited.insert(value).second ||
+        (!isInTerm && !uses.usesAny(value, axes)))
+      return true;
+    bool isRight = uses.uses(value, axes[Rhs]);
+    bool isMixed = isRight && uses.uses(value, axes[Lhs]);
+    Operation *op = value.getDefiningOp();
+    // Operands are as narrow as they can be, but fill whole bytes.
+    if (isWidening(op) && !isMixed &&
+        !op->getOperand(0).getType().isInteger(1)) {
+      return addOperand(op->getOperand(0), isRight);
+    }
+    if (!isMixed && !value.getType().isInteger(1))
+      return addOperand(value, isRight);
+    return op && (isInTerm || !isMixed) && op->getNumRegions() == 0 &&
+           isPure(op) && llvm::all_of(op->getOperands(), [&](Value operand) {
+             return split(operand);
+           });
+  }
+
+  bool addOperand(Value value, bool isRight) {
+    // Each operand multiplies the registers and shared memory that a tile
+    // takes.
+    constexpr size_t maxOperands = 4;
+    operands[isRight].insert(value);
+    return operands[isRight].size() <= maxOperands;
+  }
+
+  /// The index along which most operands are contiguous; else the longest.
+  unsigned chooseDepthIndex() {
+    IntegerAnalysis integers;
+    auto merit = [&](unsigned number) {
+      int contiguous = 0;
+      for (Value operand :
+           llvm::concat<const Value>(operands[Lhs], operands[Rhs]))
+        for (ein::LoadOp load : loadsBehind(operand))
+          contiguous +=
+              isContiguousIn(load, reduce.getTerm().getArgument(number), uses);
+      return std::pair(contiguous,
+                       integers.typicalValueOf(reduce.getUpper()[number]));
+    };
+    unsigned best = 0;
+    for (unsigned number : llvm::seq<unsigned>(reduce.getLower().size()))
+      if (merit(number) >= merit(best))
+        best = number;
+    return best;
+  }
+
+  ContractionOperand describe(Value value, Side side, unsigned depthIndex) {
+    ContractionOperand operand{value, side, reductionAxisOf(side)};
+    SmallVector<ein::LoadOp> loads = loadsBehind(value);
+    for (ein::LoadOp load : loads)
+      if (StringRef name = ein::declarationOf(load.getTensor()).getName();
+          !llvm::is_contained(operand.tensors, name))
+        operand.tensors.push_back(name);
+    if (!loads.empty() && isContiguousIn(loads.front(), axes[side], uses))
+      operand.contiguousAxis = side;
+    auto load = value.getDefiningOp<ein::LoadOp>();
+    if (load &&
+        matchRectangle(
+            load, {axes[side], reduce.getTerm().getArgument(depthIndex)}, uses))
+      operand.plainLoad = load;
+    return operand;
+  }
+
+  void classify(Value term, Contraction &contraction) {
+    Block &merge = reduce.getMerge().front();
+    Operation *product = term.getDefiningOp();
+    auto isOperand = [&](Value factor) {
+      if (isWidening(factor.getDefiningOp()))
+        factor = factor.getDefiningOp()->getOperand(0);
+      return operands[Lhs].contains(factor) || operands[Rhs].contains(factor);
+    };
+    contraction.isProduct = merge.getOperations().size() == 2 &&
+                            isa<arith::AddFOp, arith::AddIOp>(merge.front()) &&
+                            isa<arith::MulFOp, arith::MulIOp>(product) &&
+                            llvm::all_of(product->getOperands(), isOperand);
+    if (!contraction.isProduct)
+      return;
+    std::optional<tile::Multiplicand> first =
+        multiplicandOf(product->getOperand(0));
+    if (first == multiplicandOf(product->getOperand(1)))
+      contraction.multiplicand = first;
+  }
+
+  ein::ReduceOp reduce;
+  SmallVector<Value, 2> axes;
+  IndexUses &uses;
+  DenseSet<Value> visited;
+  SetVector<Value> operands[2];
+};
+} // namespace
+
+static bool canShareLoop(const Contraction &a, const Contraction &b) {
+  ein::ReduceOp first = a.reduce, second = b.reduce;
+  return a.depthName() == b.depthName() && a.depthIndex == b.depthIndex &&
+         a.isProduct == b.isProduct &&
+         llvm::equal(first.getLower(), second.getLower(), isSameInteger) &&
+         llvm::equal(first.getUpper(), second.getUpper(), isSameInteger);
+}
+
+SmallVector<ContractionLoop, 1> heddle::findContractions(ein::StageOp stage,
+                                                         Value m, Value n,
+                                                         IndexUses &uses) {
+  SmallVector<ContractionLoop, 1> loops;
+  for (auto reduce : stage.getOps<ein::ReduceOp>()) {
+    std::optional<Contraction> contraction =
+        Matcher(reduce, m, n, uses).match();
+    if (!contraction)
+      continue;
+    ContractionLoop *loop =
+        llvm::find_if(loops, [&](const ContractionLoop &other) {
+          return canShareLoop(other.front(), *contraction);
+        });
+    (loop == loops.end() ? loops.emplace_back() : *loop)
+        .push_back(*contraction);
+  }
+  return loops;
+}
+
+bool heddle::endsWithTensor(const Contraction &contraction,
+                            const ContractionOperand &operand) {
+  ein::ReduceOp reduce = contraction.reduce;
+  ein::LoadOp load = operand.plainLoad;
+  if (!load)
+    return false;
+  Value index = reduce.getTerm().getArgument(contraction.depthIndex);
+  for (auto [subscript, extent] :
+       llvm::zip_equal(load.getSubscripts(),
+                       ein::declarationOf(load.getTensor()).getExtents()))
+    if (subscript == index)
+      return isSameInteger(extent, reduce.getUpper()[contraction.depthIndex]);
+  return false;
+}
+
+ein::StagingAttr heddle::stagingOf(const ContractionOperand &operand,
+                                   ein::ScheduleAttr schedule) {
+  for (StringRef tensor : operand.tensors)
+    if (ein::StagingAttr staging = schedule.getStaging(tensor);
+        staging && !staging.getTensor().empty())
+      return staging;
+  return schedule.getStaging("");
+}

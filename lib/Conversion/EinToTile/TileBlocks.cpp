@@ -1,0 +1,368 @@
+//===- TileBlocks.cpp - Tile stages onto blocks ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TileBuilder.h"
+#include "heddle/Conversion/Passes.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace heddle;
+
+namespace heddle {
+#define GEN_PASS_DEF_TILEBLOCKSPASS
+#include "heddle/Conversion/Passes.h.inc"
+} // namespace heddle
+
+namespace {
+/// The part of a contraction's tiled index that one loop covers.
+struct DepthRange {
+  Value start, steps;
+  int64_t depth;
+  /// Null if the last step is whole.
+  Value end;
+  bool isStaged;
+};
+
+class StageTiler {
+public:
+  explicit StageTiler(ein::StageOp stage)
+      : stage(stage), schedule(stage.getScheduleAttr()), builder(stage) {}
+
+  LogicalResult run() {
+    if (failed(findAxes()))
+      return failure();
+    SmallVector<ContractionLoop, 1> loops;
+    if (schedule.getMma())
+      loops = findContractions(stage, axes[Lhs].index, axes[Rhs].index, uses);
+    coordinateType =
+        builder.getIntegerType(hasNarrowCoordinates(loops) ? 32 : 64);
+    createLaunch();
+
+    DenseMap<Value, Value> sums;
+    for (const ContractionLoop &loop : loops)
+      for (auto [contraction, sum] :
+           llvm::zip_equal(loop, buildContractions(loop)))
+        sums[contraction.reduce->getResult(0)] = sum;
+    TileBuilder epilogue = tileBuilder(scalars, axes);
+    for (auto [scalar, sum] : sums)
+      epilogue.provide(scalar, sum);
+    epilogue.buildWrites();
+    stage.erase();
+    return success();
+  }
+
+private:
+  LogicalResult findAxes();
+  bool hasNarrowCoordinates(ArrayRef<ContractionLoop> loops);
+  void createLaunch();
+  void placeBlock(Value block, ArrayRef<Value> counts);
+  SmallVector<Value> buildContractions(const ContractionLoop &loop);
+  SmallVector<Value> buildLoop(const ContractionLoop &loop,
+                               const DepthRange &range,
+                               ValueRange accumulators);
+  SmallVector<Value> buildOperands(const Contraction &contraction,
+                                   const IRMapping &indices, TileAxis depth,
+                                   bool isStaged);
+  Value buildDot(const Contraction &contraction, ArrayRef<Value> operands,
+                 Value accumulator);
+
+  TileBuilder tileBuilder(const IRMapping &indices,
+                          ArrayRef<TileAxis> spanned) {
+    return {builder, stage, uses, coordinateType, indices, spanned};
+  }
+  Value materialize(Value scalar) {
+    return cloneSlice(builder, scalar, stage, scalars);
+  }
+  Value coordinate(Value value) {
+    return builder.convert(value, coordinateType);
+  }
+  TileAxis *axisOf(unsigned number) {
+    TileAxis *axis = llvm::find_if(axes, [&](TileAxis &other) {
+      return other.index == stage.getBody()->getArgument(number);
+    });
+    return axis == axes.end() ? nullptr : axis;
+  }
+
+  ein::StageOp stage;
+  ein::ScheduleAttr schedule;
+  Arithmetic builder;
+  IndexUses uses;
+  IntegerAnalysis integers;
+  Type coordinateType;
+  SmallVector<TileAxis, 2> axes;
+  /// The stage's values that are the same all over a block's tile.
+  IRMapping scalars;
+};
+} // namespace
+
+LogicalResult StageTiler::findAxes() {
+  ArrayRef<ein::ExtentAttr> spanned =
+      schedule ? schedule.getTile() : ArrayRef<ein::ExtentAttr>();
+  if (!schedule || (schedule.getMma() && spanned.size() < 2))
+    return stage.emitOpError(
+        "needs a complete schedule; run ein-choose-schedule first");
+  for (ein::ExtentAttr extent :
+       schedule.getMma() ? spanned.take_front(2) : spanned) {
+    auto names = stage.getIndices().getAsValueRange<StringAttr>();
+    size_t number =
+        std::distance(names.begin(), llvm::find(names, extent.getIndex()));
+    if (number == stage.getExtents().size() || axisOf(number) ||
+        extent.getValue() < 1)
+      return stage.emitOpError("cannot tile '")
+             << extent.getIndex() << "' as its schedule says";
+    axes.push_back({stage.getBody()->getArgument(number), nullptr,
+                    extent.getValue(), nullptr});
+  }
+  return success();
+}
+
+bool StageTiler::hasNarrowCoordinates(ArrayRef<ContractionLoop> loops) {
+  SmallVector<Value> bounds(stage.getExtents());
+  for (const ContractionLoop &loop : loops) {
+    ein::ReduceOp reduce = loop.front().reduce;
+    llvm::append_range(
+        bounds, llvm::concat<Value>(reduce.getLower(), reduce.getUpper()));
+  }
+  stage.walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (ein::TensorOp tensor = ein::declarationOf(operand))
+        llvm::append_range(bounds, tensor.getExtents());
+  });
+  return llvm::all_of(bounds,
+                      [&](Value bound) { return integers.isNarrow(bound); });
+}
+
+void StageTiler::createLaunch() {
+  SmallVector<Value> counts;
+  Value blocks = builder.i64(1);
+  for (auto [number, extent] : llvm::enumerate(stage.getExtents())) {
+    TileAxis *axis = axisOf(number);
+    counts.push_back(
+        builder.ceilDiv(builder.max(extent, 0), axis ? axis->extent : 1));
+    blocks = builder.mul(blocks, counts.back());
+  }
+  int64_t warps = 1;
+  for (ein::ExtentAttr along : schedule.getWarps())
+    warps *= along.getValue();
+  auto launch =
+      tile::LaunchOp::create(builder, stage.getName(), blocks, warps, schedule, nullptr, nullptr);
+  Block *body = builder.createBlock(&launch.getBodyRegion(), {},
+                                    builder.getI32Type(), stage.getLoc());
+  placeBlock(body->getArgument(0), counts);
+}
+
+/// Finds the block's tile. The last index varies fastest, and a contraction's
+/// blocks go down `group` rows of tiles before they move to the next column, so
+/// that those which run together share operands in the L2 cache.
+void StageTiler::placeBlock(Value block, ArrayRef<Value> hostCounts) {
+  auto counts = llvm::map_to_vector(hostCounts, [&](Value count) {
+    return builder.convert(count, block.getType());
+  });
+  SmallVector<Value> places(counts.size());
+  auto take = [&](Value count, bool isLast) {
+    Value place = isLast ? block : builder.rem(block, count);
+    block = builder.div(block, count);
+    return place;
+  };
+
+  size_t left = counts.size();
+  if (int64_t group = schedule.getGroup().value_or(1); group > 1) {
+    unsigned m = cast<BlockArgument>(axes[Lhs].index).getArgNumber();
+    unsigned n = cast<BlockArgument>(axes[Rhs].index).getArgNumber();
+    left -= 2;
+    Value inPlane = take(builder.mul(counts[m], counts[n]), left == 0);
+    Value perGroup = builder.mul(builder.min(counts[m], group), counts[n]);
+    Value firstRow = builder.mul(builder.div(inPlane, perGroup), group);
+    Value rows = builder.min(builder.sub(counts[m], firstRow), group);
+    Value inGroup = builder.rem(inPlane, perGroup);
+    places[m] = builder.add(firstRow, builder.rem(inGroup, rows));
+    places[n] = builder.div(inGroup, rows);
+  }
+  for (unsigned number = counts.size(); number-- > 0;)
+    if (!places[number])
+      places[number] = take(counts[number], --left == 0);
+
+  for (auto [number, extent] : llvm::enumerate(stage.getExtents())) {
+    TileAxis *axis = axisOf(number);
+    if (!axis) {
+      scalars.map(stage.getBody()->getArgument(number),
+                  builder.widen(places[number]));
+      continue;
+    }
+    axis->origin = builder.mul(coordinate(places[number]), axis->extent);
+    if (!integers.isMultipleOf(extent, axis->extent))
+      axis->end = coordinate(extent);
+  }
+}
+
+SmallVector<Value> StageTiler::buildContractions(const ContractionLoop &loop) {
+  const Contraction &first = loop.front();
+  ein::ReduceOp reduce = first.reduce;
+  builder.setLoc(reduce.getLoc());
+  SmallVector<Value> sums;
+  for (Contraction contraction : loop) {
+    Value init = materialize(contraction.reduce.getInits().front());
+    auto type = RankedTensorType::get({axes[Lhs].extent, axes[Rhs].extent},
+                                      init.getType());
+    sums.push_back(tile::createSplat(builder, builder.getLoc(), type, init));
+    // The step's other inputs are computed once, outside the loop.
+    for (Value input : inputsOf(contraction.reduce))
+      if (!uses.usesAny(input, {axes[Lhs].index, axes[Rhs].index}))
+        materialize(input);
+  }
+
+  Value lower = reduce.getLower()[first.depthIndex],
+        upper = reduce.getUpper()[first.depthIndex];
+  int64_t depth = ein::ScheduleAttr::lookup(schedule.getTile().drop_front(2),
+                                            first.depthName())
+                      .value_or(1);
+  bool isRagged = !integers.isMultipleOf(lower, depth) ||
+                  !integers.isMultipleOf(upper, depth);
+  Value start = coordinate(materialize(lower));
+  Value end = builder.max(coordinate(materialize(upper)), start);
+  Value length = builder.sub(end, start);
+  if (first.isProduct || !isRagged)
+    return buildLoop(loop,
+                     {start, builder.ceilDiv(length, depth), depth,
+                      isRagged ? end : nullptr, true},
+                     sums);
+
+  Value tail = builder.rem(length, depth);
+  sums = buildLoop(
+      loop, {start, builder.div(length, depth), depth, nullptr, true}, sums);
+  return buildLoop(loop, {builder.sub(end, tail), tail, 1, nullptr, false},
+                   sums);
+}
+
+/// One loop covers all of the reduction's indices, so that a pipeline need not
+/// drain between, say, the taps of a convolution.
+SmallVector<Value> StageTiler::buildLoop(const ContractionLoop &loop,
+                                         const DepthRange &range,
+                                         ValueRange accumulators) {
+  ein::ReduceOp reduce = loop.front().reduce;
+  unsigned depthIndex = loop.front().depthIndex;
+  SmallVector<unsigned> others;
+  SmallVector<Value> starts, lengths;
+  Value steps = range.steps;
+  for (unsigned number = reduce.getLower().size(); number-- > 0;) {
+    if (number == depthIndex)
+      continue;
+    others.push_back(number);
+    starts.push_back(coordinate(materialize(reduce.getLower()[number])));
+    lengths.push_back(builder.max(
+        builder.sub(coordinate(materialize(reduce.getUpper()[number])),
+                    starts.back()),
+        0));
+    steps = builder.mul(steps, lengths.back());
+  }
+
+  auto forOp =
+      scf::ForOp::create(builder, builder.integer(coordinateType, 0), steps,
+                         builder.integer(coordinateType, 1), accumulators);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(forOp.getBody());
+  Value rest = forOp.getInductionVar(), count = range.steps;
+  Value origin = builder.add(
+      range.start, builder.mul(others.empty() ? rest : builder.rem(rest, count),
+                               range.depth));
+  IRMapping indices = scalars;
+  for (auto [number, start, length] :
+       llvm::zip_equal(others, starts, lengths)) {
+    rest = builder.div(rest, count);
+    count = length;
+    Value position =
+        builder.widen(builder.add(start, builder.rem(rest, count)));
+    for (Contraction contraction : loop)
+      indices.map(contraction.reduce.getTerm().getArgument(number), position);
+  }
+
+  SmallVector<SmallVector<Value>, 1> operands;
+  for (Contraction contraction : loop) {
+    TileAxis depth{contraction.reduce.getTerm().getArgument(depthIndex), origin,
+                   range.depth, range.end};
+    operands.push_back(
+        buildOperands(contraction, indices, depth, range.isStaged));
+  }
+  SmallVector<Value> sums;
+  for (auto [contraction, tiles, accumulator] :
+       llvm::zip_equal(loop, operands, forOp.getRegionIterArgs()))
+    sums.push_back(buildDot(contraction, tiles, accumulator));
+  scf::YieldOp::create(builder, sums);
+  return forOp.getResults();
+}
+
+SmallVector<Value> StageTiler::buildOperands(const Contraction &contraction,
+                                             const IRMapping &indices,
+                                             TileAxis depth, bool isStaged) {
+  TileBuilder sides[] = {tileBuilder(indices, {axes[Lhs], depth}),
+                         tileBuilder(indices, {depth, axes[Rhs]})};
+  return llvm::map_to_vector(
+      contraction.operands, [&](const ContractionOperand &operand) -> Value {
+        std::optional<unsigned> zeroedAxis;
+        if (!endsWithTensor(contraction, operand))
+          zeroedAxis = reductionAxisOf(operand.side);
+        Value tile = sides[operand.side].build(operand.value, zeroedAxis);
+        ein::StagingAttr staging = stagingOf(operand, schedule);
+        if (!isStaged || !staging ||
+            staging.getArrangement() == ein::Arrangement::None)
+          return tile;
+        return tile::ShareOp::create(
+            builder, operand.value.getLoc(), tile.getType(), tile, staging,
+            operand.contiguousAxis ^ unsigned(staging.getTransposed()));
+      });
+}
+
+Value StageTiler::buildDot(const Contraction &contraction,
+                           ArrayRef<Value> operands, Value accumulator) {
+  ein::ReduceOp reduce = contraction.reduce;
+  size_t leftCount = llvm::count_if(
+      contraction.operands, [](auto &operand) { return operand.side == Lhs; });
+  tile::MultiplicandAttr multiplicand;
+  if (contraction.multiplicand)
+    multiplicand =
+        builder.getAttr<tile::MultiplicandAttr>(*contraction.multiplicand);
+  auto dot = tile::DotOp::create(builder, reduce.getLoc(),
+                                 operands.take_front(leftCount),
+                                 operands.drop_front(leftCount), accumulator,
+                                 contraction.isProduct, multiplicand);
+
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body = builder.createBlock(&dot.getBodyRegion());
+  IRMapping mapping = scalars;
+  for (const ContractionOperand &operand : contraction.operands)
+    mapping.map(operand.value, body->addArgument(operand.value.getType(),
+                                                 operand.value.getLoc()));
+  Value state = body->addArgument(reduce.getType(0), reduce.getLoc());
+  Value term = cloneSlice(
+      builder, reduce.getTerm().front().getTerminator()->getOperand(0), stage,
+      mapping);
+  auto product = term.getDefiningOp<arith::MulFOp>();
+  if (product && reduce.isFloatSum()) {
+    tile::YieldOp::create(builder,
+                          math::FmaOp::create(builder, product.getLhs(),
+                                              product.getRhs(), state));
+    product.erase();
+  } else {
+    tile::YieldOp::create(
+        builder,
+        ein::inlineCopy(builder, reduce.getMerge().front(), {state, term})
+            .front());
+  }
+  return dot;
+}
+
+namespace {
+struct TileBlocks : heddle::impl::TileBlocksPassBase<TileBlocks> {
+  void runOnOperation() override {
+    for (auto stage :
+         llvm::make_early_inc_range(getOperation().getOps<ein::StageOp>()))
+      if (failed(StageTiler(stage).run()))
+        return signalPassFailure();
+  }
+};
+} // namespace

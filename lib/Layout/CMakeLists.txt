@@ -1,0 +1,1 @@
+heddle_library(HeddleLayout Constructors.cpp Layout.cpp)

@@ -1,0 +1,30 @@
+//===- Planners.h - Completing one stage's schedule -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HEDDLE_LIB_SCHEDULE_PLANNERS_H
+#define HEDDLE_LIB_SCHEDULE_PLANNERS_H
+
+#include "Schedule.h"
+#include "heddle/Schedule/Architecture.h"
+
+#include <variant>
+
+namespace heddle {
+
+/// A complete schedule that honours the request, or why there is none.
+using Planned = std::variant<Schedule, Refusal>;
+
+/// Nothing, if the stage has no contraction.
+std::optional<Planned> planContraction(ein::StageOp stage,
+                                       const Schedule &request,
+                                       const Architecture &architecture);
+
+/// Tiles the stage's own indices, and leaves any reduction to each thread.
+Planned planPointwise(ein::StageOp stage, const Schedule &request);
+
+} // namespace heddle
+
+#endif // HEDDLE_LIB_SCHEDULE_PLANNERS_H

@@ -1,0 +1,151 @@
+//===- Ptx.cpp - LLVM's optimiser and NVPTX back end ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "heddle/Target/Target.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+#include <mutex>
+
+using namespace llvm;
+
+// NVIDIA's maths library, embedded so that the compiler needs no toolkit.
+asm(".pushsection .rodata\n"
+    ".balign 4\n"
+    "heddleLibdeviceBegin: .incbin \"" HEDDLE_LIBDEVICE "\"\n"
+    "heddleLibdeviceEnd:\n"
+    ".popsection");
+extern "C" __attribute__((visibility("hidden")))
+const char heddleLibdeviceBegin[],
+    heddleLibdeviceEnd[];
+
+void heddle::registerTranslations(mlir::DialectRegistry &registry) {
+  mlir::registerBuiltinDialectTranslation(registry);
+  mlir::registerLLVMDialectTranslation(registry);
+  mlir::registerNVVMDialectTranslation(registry);
+}
+
+static void initializeBackEnd() {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  // Shared addresses have 32 bits, and the passes have chosen access widths.
+  // The back end takes both settings only as options.
+  for (StringRef name :
+       {"nvptx-short-ptr", "disable-nvptx-load-store-vectorizer"})
+    cl::getRegisteredOptions().lookup(name)->addOccurrence(0, name, "true");
+}
+
+static std::unique_ptr<TargetMachine> createMachine(StringRef architecture) {
+  static std::once_flag once;
+  std::call_once(once, initializeBackEnd);
+  Triple triple("nvptx64-nvidia-cuda");
+  std::string error;
+  // Only the passes contract to FMA, so that equal expressions give equal bits.
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  return std::unique_ptr<TargetMachine>(
+      TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(triple, architecture, "+ptx80", options,
+                                std::nullopt, std::nullopt,
+                                CodeGenOptLevel::Default));
+}
+
+static bool linkLibdevice(Module &module) {
+  if (none_of(module, [](Function &function) {
+        return function.getName().starts_with("__nv_");
+      }))
+    return true;
+  StringRef bitcode(heddleLibdeviceBegin,
+                    heddleLibdeviceEnd - heddleLibdeviceBegin);
+  std::unique_ptr<Module> library = cantFail(
+      getLazyBitcodeModule({bitcode, "libdevice"}, module.getContext()));
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  return !Linker::linkModules(
+      module, std::move(library), Linker::LinkOnlyNeeded,
+      [](Module &linked, const StringSet<> &added) {
+        internalizeModule(linked, [&](const GlobalValue &value) {
+          return !added.contains(value.getName());
+        });
+      });
+}
+
+/// MLIR cannot say this, and without it LLVM copies instructions that a whole
+/// warp must execute together into both arms of a branch.
+static void markAlignedInstructionsConvergent(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction);
+          call && call->isInlineAsm()) {
+        call->setDoesNotThrow();
+        if (cast<InlineAsm>(call->getCalledOperand())
+                ->getAsmString()
+                .contains(".aligned"))
+          call->setConvergent();
+      }
+}
+
+static void optimize(Module &module, TargetMachine &machine) {
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopInterleaving =
+      false;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2)
+      .run(module, modules);
+}
+
+mlir::FailureOr<std::string> heddle::translateToPtx(mlir::ModuleOp source,
+                                                    StringRef architecture) {
+  std::unique_ptr<TargetMachine> machine = createMachine(architecture);
+  source->setAttr("llvm.data_layout",
+                  mlir::StringAttr::get(
+                      source.getContext(),
+                      machine->createDataLayout().getStringRepresentation()));
+  LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<Module> module =
+      mlir::translateModuleToLLVMIR(source, context, "heddle");
+  if (!module)
+    return failure();
+  module->setTargetTriple(machine->getTargetTriple());
+  markAlignedInstructionsConvergent(*module);
+  if (!linkLibdevice(*module))
+    return source.emitError("could not link libdevice");
+  optimize(*module, *machine);
+
+  SmallString<0> ptx;
+  raw_svector_ostream out(ptx);
+  legacy::PassManager codegen;
+  if (machine->addPassesToEmitFile(codegen, out, nullptr,
+                                   CodeGenFileType::AssemblyFile))
+    return source.emitError("this LLVM cannot emit PTX");
+  codegen.run(*module);
+  return std::string(ptx);
+}

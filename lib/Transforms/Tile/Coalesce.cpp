@@ -1,0 +1,121 @@
+//===- Coalesce.cpp - Coalesced, vectorised access ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Webs.h"
+#include "heddle/Analysis/Integers.h"
+#include "heddle/Transforms/Tile/Passes.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace heddle;
+using namespace heddle::tile;
+
+namespace heddle::tile {
+#define GEN_PASS_DEF_COALESCEPASS
+#include "heddle/Transforms/Tile/Passes.h.inc"
+} // namespace heddle::tile
+
+/// The longest run that is aligned, and wholly inside or outside the tensor.
+static int64_t widestRun(const Access &access, int64_t vector,
+                         IntegerAnalysis &integers) {
+  if (!access.contiguousAxis())
+    return 1;
+  ein::TensorType type = access.tensor.getType();
+  unsigned unit = *type.getUnit();
+  int64_t run = std::min<int64_t>(type.getAlign(), maxAccessBytes) /
+                bytesOf(type.getElementType());
+  run = std::gcd(run, integers.divisorOf(access.origin[unit]));
+  if (access.masked[unit])
+    run = std::gcd(run,
+                   integers.divisorOf(
+                       ein::declarationOf(access.tensor).getExtents()[unit]));
+  return std::min<int64_t>(run, llvm::bit_floor(uint64_t(vector)));
+}
+
+/// The stores of \p web, and then its loads, one of the most axes first.
+static SmallVector<Access> accessesOf(const SetVector<Value> &web) {
+  SmallVector<Access> stores, loads;
+  for (Value tile : web) {
+    if (auto load = tile.getDefiningOp<LoadOp>())
+      loads.emplace_back(load);
+    for (Operation *user : tile.getUsers())
+      if (auto store = dyn_cast<StoreOp>(user))
+        stores.emplace_back(store);
+  }
+  auto axisCount = [](const Access &access) {
+    return access.axes.size() - llvm::count(access.axes, -1);
+  };
+  if (!loads.empty())
+    std::iter_swap(
+        loads.begin(),
+        llvm::max_element(loads, [&](const Access &a, const Access &b) {
+          return axisCount(a) < axisCount(b);
+        }));
+  stores.append(loads);
+  return stores;
+}
+
+static void coalesce(Value tile, int64_t warps) {
+  ArrayRef<int64_t> shape = typeOf(tile).getShape();
+  std::optional<unsigned> axis;
+  int64_t width = 1;
+  for (const Access &access : accessesOf(webOf(tile))) {
+    if (!axis)
+      axis = access.contiguousAxis();
+    if (axis == access.contiguousAxis())
+      width = std::max(width, access.width);
+  }
+  // With no rectangle to follow, the scalar reads run the way the rows will.
+  for (Operation *user : tile.getUsers())
+    if (auto share = dyn_cast<ShareOp>(user); share && !axis)
+      axis = share.getRows() ^ unsigned(share.getStaging().getTransposed());
+  assignLayout(tile, coalescedLayout(shape, axis.value_or(shape.size() - 1),
+                                     width, warps));
+}
+
+/// Trades lanes for registers if one instruction would write partial sectors.
+static void fillSectors(StoreOp store) {
+  constexpr int64_t sectorBytes = 32;
+  Value value = store.getValue();
+  std::optional<unsigned> axis = Access(store).contiguousAxis();
+  if (!axis)
+    return;
+  const Layout &layout = layoutOf(value);
+  int64_t run = layout.contiguity(*axis);
+  while (
+      llvm::is_contained(layout.bases[Layout::Lane], layout.along(*axis, run)))
+    run *= 2;
+  Layout wider = widenRuns(layout, *axis, store.getWidth());
+  if (run * bytesOf(value.getType()) >= sectorBytes || wider == layout)
+    return;
+  OpBuilder builder(store);
+  store.getValueMutable().assign(ShuffleOp::create(
+      builder, store.getLoc(), tileType(typeOf(value).getElementType(), wider),
+      value));
+}
+
+namespace {
+struct Coalesce : tile::impl::CoalescePassBase<Coalesce> {
+  void runOnOperation() override {
+    IntegerAnalysis integers;
+    for (auto launch : getOperation().getOps<LaunchOp>()) {
+      int64_t vector = launch.getSchedule().getVector().value_or(1);
+      auto vectorize = [&](auto op) {
+        op.setWidth(widestRun(Access(op), vector, integers));
+      };
+      launch.walk([&](LoadOp load) { vectorize(load); });
+      launch.walk([&](StoreOp store) { vectorize(store); });
+      launch.walk([&](Operation *op) {
+        for (Value result : op->getResults())
+          if (isTile(result) && !hasLayout(result))
+            coalesce(result, launch.getWarps());
+      });
+      launch.walk(fillSectors);
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,5 @@
+heddle_unittest(LayoutTests
+  LayoutTest.cpp
+  RegistersTest.cpp
+  SharedTest.cpp
+  LINK HeddleLayout)

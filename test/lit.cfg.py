@@ -16,6 +16,7 @@ config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.binary_dir, "test")
 
 config.substitutions += [
+    ("%device", "--device cuda"),
     ("%examples", shlex.quote(os.path.join(config.source_dir, "examples"))),
     ("%python", shlex.quote(config.python)),
 ]

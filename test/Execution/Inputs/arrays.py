@@ -1,0 +1,20 @@
+"""Saves or compares .npy files in the current folder.
+
+Each argument is `NAME=EXPRESSION`, with NumPy's names in scope. `save` writes
+NAME.npy. `expect` demands that it has that shape and those values exactly.
+"""
+
+import sys
+
+import numpy as np
+
+action, *arguments = sys.argv[1:]
+for argument in arguments:
+    name, expression = argument.split("=", 1)
+    value = np.asarray(eval(expression, {**vars(np), "random": np.random}))
+    if action == "save":
+        np.save(name, value)
+    else:
+        saved = np.load(f"{name}.npy")
+        assert saved.shape == value.shape, f"{name} has shape {saved.shape}"
+        np.testing.assert_array_equal(saved, value, err_msg=name)

@@ -148,8 +148,20 @@ private:
     return operands[isRight].size() <= maxOperands;
   }
 
-  /// The index along which most operands are contiguous; else the longest.
+  /// Whether the schedule, or else the user, tiles the index \p name.
+  bool isScheduled(StringRef name) {
+    if (ein::ScheduleAttr chosen =
+            reduce->getParentOfType<ein::StageOp>().getScheduleAttr())
+      return ein::ScheduleAttr::lookup(chosen.getTile(), name).has_value();
+    ein::ScheduleAttr request =
+        reduce->getParentOfType<ein::KernelOp>().getRequestAttr();
+    return request && ein::ScheduleAttr::lookup(request.getTile(), name) > 1;
+  }
+
+  /// Among those that are long enough, the index along which most operands are
+  /// contiguous.
   unsigned chooseDepthIndex() {
+    constexpr int64_t longEnough = 16;
     IntegerAnalysis integers;
     auto merit = [&](unsigned number) {
       int contiguous = 0;
@@ -158,8 +170,9 @@ private:
         for (ein::LoadOp load : loadsBehind(operand))
           contiguous +=
               isContiguousIn(load, reduce.getTerm().getArgument(number), uses);
-      return std::pair(contiguous,
-                       integers.typicalValueOf(reduce.getUpper()[number]));
+      int64_t length = integers.typicalValueOf(reduce.getUpper()[number]);
+      return std::tuple(isScheduled(reduce.getIndexName(number)),
+                        std::min(length, longEnough), contiguous, length);
     };
     unsigned best = 0;
     for (unsigned number : llvm::seq<unsigned>(reduce.getLower().size()))
@@ -212,6 +225,17 @@ private:
   SetVector<Value> operands[2];
 };
 } // namespace
+
+bool heddle::isContraction(ein::ReduceOp reduce) {
+  IndexUses uses;
+  Block::BlockArgListType indices =
+      reduce->getParentOfType<ein::StageOp>().getBody()->getArguments();
+  for (auto [number, n] : llvm::enumerate(indices))
+    for (Value m : indices.take_front(number))
+      if (Matcher(reduce, m, n, uses).match())
+        return true;
+  return false;
+}
 
 static bool canShareLoop(const Contraction &a, const Contraction &b) {
   ein::ReduceOp first = a.reduce, second = b.reduce;

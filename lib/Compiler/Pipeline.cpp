@@ -28,11 +28,12 @@ std::vector<PipelineStep> heddle::createPipeline() {
   };
 
   // What is computed together, and how. All later passes only obey.
-  add(Level::Ein,                       //
-      ein::createFusePass(),            //
-      ein::createHoistReductionsPass(), //
-      ein::createHoistFactorsPass(),    //
-      ein::createSplitReductionsPass(), //
+  add(Level::Ein,                             //
+      ein::createFusePass(),                  //
+      ein::createHoistReductionsPass(),       //
+      ein::createSpeculateContractionsPass(), //
+      ein::createHoistFactorsPass(),          //
+      ein::createSplitReductionsPass(),       //
       createChooseSchedulePass());
 
   // What each block does, and which thread holds which element. CSE lets dots

@@ -149,14 +149,19 @@ static double cyclesPerDepth(const Candidate &candidate, unsigned loop) {
       continue;
     Side side = buffer.operand->source.side;
     double bytes = double(candidate.tile[side] * buffer.operand->bytes);
-    fetch += bytes / l2BytesPerCycle;
+    // Threads that pass a tile on spend as long again.
+    fetch += bytes / l2BytesPerCycle *
+             (candidate.copyOf(buffer) == Copy::Registers ? 2 : 1);
     // Each warp reads its own operands, but a warpgroup shares those of wgmma,
     // which reads the right one again for every 64 rows.
     int64_t readers = candidate.warps[1 - side];
     if (mma == Mma::Wgmma && side == Rhs)
       readers = candidate.tile[Lhs] / 64;
     if (mma == Mma::None)
-      readers *= std::max<int64_t>(candidate.lanes[1 - side] / 2, 1);
+      readers *= 1 + candidate.lanes[1 - side] / 2;
+    // Straight from global memory, each row that a warp touches takes a cycle.
+    if (!buffer.isStaged() && buffer.operand->source.contiguousAxis != side)
+      reuse += double(candidate.tile[side] * candidate.warps[1 - side]);
     reuse += bytes * double(readers) / sharedBytesPerCycle;
   }
   return 0.85 * std::max({math, fetch, reuse}) + 0.15 * (math + fetch + reuse);
@@ -176,6 +181,10 @@ double heddle::estimateCycles(const Candidate &candidate) {
   for (auto [number, loop] : llvm::enumerate(problem.loops)) {
     int64_t depth = candidate.depths[number];
     double work = cyclesPerDepth(candidate, number) * double(depth);
+    // A long unrolled step misses in the instruction cache.
+    if (candidate.mma == Mma::None &&
+        candidate.registers(Lhs) * candidate.registers(Rhs) * depth > 1024)
+      work *= 1.1;
     // The stages ahead, and other blocks, cover the wait for memory.
     double stall = memoryLatency / (double(candidate.stages) - 0.75) / resident;
     tileCycles +=

@@ -166,7 +166,7 @@ public:
            options(request.copy, {Copy::Tma, Copy::Async, Copy::Registers},
                    {Copy::Registers})) {
         current.copy = copy;
-        if ((copy != Copy::Tma || mma == Mma::Wgmma || request.copy) &&
+        if ((copy != Copy::Tma || mma != Mma::None || request.copy) &&
             passes(1, checkStaging) && searchTiles())
           break;
       }

@@ -54,6 +54,9 @@ struct Contraction {
   }
 };
 
+/// Whether \p reduce is a contraction over any two indices of its stage.
+bool isContraction(ein::ReduceOp reduce);
+
 /// Contractions over the same ranges, which can share a loop.
 using ContractionLoop = llvm::SmallVector<Contraction, 1>;
 

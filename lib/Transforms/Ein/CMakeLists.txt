@@ -6,8 +6,9 @@ heddle_library(HeddleEinTransforms
   HoistFactors.cpp
   HoistReductions.cpp
   Numerics.cpp
+  SpeculateContractions.cpp
   SplitReductions.cpp
   Stages.cpp
   Tidy.cpp
-  LINK HeddleEin MLIRMathDialect MLIRPass MLIRSCFDialect MLIRTransforms
+  LINK HeddleAnalysis MLIRMathDialect MLIRPass MLIRSCFDialect MLIRTransforms
   DEPENDS HeddleEinPassesIncGen)

@@ -48,23 +48,6 @@ static Value buildExtent(ScalarBuilder &b, const Index &index) {
                                 0);
 }
 
-/// A bound from memory may be garbage where the program does not use it.
-static bool loopsOverData(Operation *op) {
-  auto isLoaded = [](Value bound) {
-    Operation *definition = bound.getDefiningOp();
-    return definition && !isHostValue(bound) &&
-           Slice(definition).anyOp([](Operation *part) {
-             return !isMemoryEffectFree(part);
-           });
-  };
-  return op
-      ->walk([&](ReduceOp reduce) {
-        return WalkResult(
-            failure(llvm::any_of(reduce.getOperands(), isLoaded)));
-      })
-      .wasInterrupted();
-}
-
 Hoisting::Hoisting(ReduceOp reduce)
     : reduce(reduce), slice(reduce),
       needsGuard(slice.anyOp(mayFault) || slice.anyOp(loopsOverData)) {

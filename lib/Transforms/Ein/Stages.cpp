@@ -97,6 +97,22 @@ Value buildGuardedRead(ScalarBuilder &b, LoadOp load,
   return guard.getResult(0);
 }
 
+bool loopsOverData(Operation *op) {
+  auto isLoaded = [](Value bound) {
+    Operation *definition = bound.getDefiningOp();
+    return definition && !isHostValue(bound) &&
+           Slice(definition).anyOp([](Operation *part) {
+             return !isMemoryEffectFree(part);
+           });
+  };
+  return op
+      ->walk([&](ReduceOp reduce) {
+        return WalkResult(
+            failure(llvm::any_of(reduce.getOperands(), isLoaded)));
+      })
+      .wasInterrupted();
+}
+
 void padUnprovenLoads(Operation *op) {
   op->walk([](LoadOp load) {
     if (load.getChecked() || load.getPadding() || isProvenInside(load))

@@ -35,6 +35,10 @@ bool isConditional(mlir::Operation *op);
 /// Whether \p op is or holds a checked access.
 bool mayFault(mlir::Operation *op);
 
+/// Whether \p op is or holds a reduction with a bound from memory, which may be
+/// garbage where the program does not use it.
+bool loopsOverData(mlir::Operation *op);
+
 /// Whether each subscript of \p load is a constant inside the tensor, or an
 /// index that runs over exactly its dimension.
 bool isProvenInside(LoadOp load);

@@ -111,6 +111,28 @@ def HoistReductionsPass : Pass<"ein-hoist-reductions"> {
   let dependentDialects = ["::mlir::scf::SCFDialect"];
 }
 
+def SpeculateContractionsPass : Pass<"ein-speculate-contractions"> {
+  let summary = "Compute a contraction whether or not its branch is taken";
+  let description = [{
+    A tile's threads must all take part in a contraction, so it leaves the
+    branches of `where`, unless it may fault or reads its range from memory.
+
+    ```mlir
+    %y = scf.if %isLower {
+      %sum = ein.reduce ["k"] ...
+      scf.yield %sum
+    ```
+
+    becomes
+
+    ```mlir
+    %sum = ein.reduce ["k"] ...
+    %y = scf.if %isLower {
+      scf.yield %sum
+    ```
+  }];
+}
+
 def SplitReductionsPass : Pass<"ein-split-reductions"> {
   let summary = "Obey the `split` directive";
   let description = [{

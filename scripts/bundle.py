@@ -92,7 +92,8 @@ def add_tests(stage: Path) -> None:
     add_licenses(stage, "libgtest-dev")
     (stage / "unittests").mkdir()
     for program in (BUILD / "unittests").iterdir():
-        if os.access(program, os.X_OK):
+        # CudaDeviceTests links the mock driver, which a bundle leaves out.
+        if os.access(program, os.X_OK) and program.name != "CudaDeviceTests":
             require_only_glibc(copy_program(program, stage / "unittests"))
     comparison = BUILD / "bin/heddle-vs-cublas"
     if comparison.exists():

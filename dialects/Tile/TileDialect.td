@@ -45,11 +45,8 @@ def Tile_LayoutAttr : AttrDef<Tile_Dialect, "Layout"> {
 }
 
 def Tile_MultiplicandAttr
-    : EnumAttr<Tile_Dialect, Tile_Multiplicand, "multiplicand"> {
-  let assemblyFormat = "`` $value";
-}
+    : EnumAttr<Tile_Dialect, Tile_Multiplicand, "multiplicand">;
 def Tile_MmaAttr : EnumAttr<Tile_Dialect, Ein_Mma, "mma"> {
-  let assemblyFormat = "`` $value";
   let cppNamespace = "::heddle::tile";
 }
 

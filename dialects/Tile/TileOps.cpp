@@ -10,6 +10,14 @@ using namespace mlir;
 using namespace heddle;
 using namespace heddle::tile;
 
+// The generated inference of a result's type miscounts variadic operands.
+static void printSameType(OpAsmPrinter &, Operation *, Type, Type) {}
+
+static ParseResult parseSameType(OpAsmParser &, Type model, Type &type) {
+  type = model;
+  return success();
+}
+
 #define GET_OP_CLASSES
 #include "Tile/TileOps.cpp.inc"
 
@@ -148,6 +156,8 @@ static LogicalResult verifyContraction(
 LogicalResult DotOp::verifyRegions() {
   if (getLhs().empty() || getRhs().empty())
     return emitOpError("needs an operand on each side");
+  if (getAccumulator().getType() != getType())
+    return emitOpError("needs a result of the accumulator's type");
   if (failed(verifyScalarBody(*this, *getBody(), 0)))
     return failure();
   return verifyContraction(*this, [](const Layout &operand,
@@ -160,7 +170,8 @@ LogicalResult DotOp::verifyRegions() {
 LogicalResult MmaOp::verify() {
   if (getInstruction() == ein::Mma::None)
     return emitOpError("needs a matrix instruction");
-  if (getInstruction() == ein::Mma::Wmma && (!getRows() || getRows()->size() != 2))
+  if (getInstruction() == ein::Mma::Wmma &&
+      (!getRows() || getRows()->size() != 2))
     return emitOpError("needs to know how the rows of its fragments ran");
   return verifyContraction(
       *this, [&](const Layout &operand, const Layout &accumulator, Side side) {

@@ -105,8 +105,7 @@ def Tile_PoisonOp : Tile_Op<"poison", [Pure]> {
   let assemblyFormat = "attr-dict `:` type($result)";
 }
 
-def Tile_DotOp : Tile_Op<"dot", [AttrSizedOperandSegments, Pure, SingleBlock,
-    AllTypesMatch<["accumulator", "result"]>]> {
+def Tile_DotOp : Tile_Op<"dot", [AttrSizedOperandSegments, Pure, SingleBlock]> {
   let summary = "a contraction over any scalar step";
   let description = [{
     For each `k` in turn, element `[m, n]` of the accumulator becomes what the
@@ -130,9 +129,10 @@ def Tile_DotOp : Tile_Op<"dot", [AttrSizedOperandSegments, Pure, SingleBlock,
   let results = (outs Tile_Tile:$result);
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
-    (`product` $product^)? (`of` $multiplicand^)? ` ` `(` $lhs `)` ` ` `(` $rhs `)`
+    (`product` $product^)? (`of` `` $multiplicand^)? ` ` `(` $lhs `)` ` ` `(` $rhs `)`
     $accumulator attr-dict `:` `(` type($lhs) `)` ` ` `(` type($rhs) `)`
-    type($accumulator) $bodyRegion
+    type($accumulator) `` custom<SameType>(ref(type($accumulator)), type($result))
+    $bodyRegion
   }];
   let hasRegionVerifier = 1;
 }
@@ -150,7 +150,7 @@ def Tile_MmaOp : Tile_Op<"mma", [Pure,
                        OptionalAttr<DenseI64ArrayAttr>:$rows);
   let results = (outs Tile_Tile:$result);
   let assemblyFormat = [{
-    $instruction `of` $multiplicand $lhs `,` $rhs `,` $accumulator
+    `` $instruction `of` `` $multiplicand $lhs `,` $rhs `,` $accumulator
     (`rows` $rows^)? attr-dict `:` type($lhs) `,` type($rhs) `,` type($accumulator)
   }];
   let hasVerifier = 1;

@@ -96,7 +96,7 @@ def Warp_ReadOp : Warp_Op<"read"> {
                        UnitAttr:$rhs);
   let results = (outs Tile_Tile:$result);
   let assemblyFormat = [{
-    $buffer `` $origin `width` $width (`for` $multiplicand^)? (`rhs` $rhs^)?
+    $buffer `` $origin `width` $width (`for` `` $multiplicand^)? (`rhs` $rhs^)?
     attr-dict `:` qualified(type($buffer)) `->` type($result)
   }];
   let hasVerifier = 1;
@@ -156,7 +156,7 @@ def Warp_WgmmaOp : Warp_Op<"wgmma", [AllTypesMatch<["accumulator", "result"]>]> 
                        Warp_BufferType:$rhs, Warp_PendingType:$accumulator);
   let results = (outs Warp_PendingType:$result);
   let assemblyFormat = [{
-    `of` $multiplicand $lhs `,` $rhs `,` $accumulator attr-dict `:`
+    `of` `` $multiplicand $lhs `,` $rhs `,` $accumulator attr-dict `:`
     qualified(type($lhs)) `,` qualified(type($rhs)) `,`
     qualified(type($accumulator))
   }];

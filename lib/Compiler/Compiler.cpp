@@ -87,7 +87,7 @@ void Compilation::report(Diagnostic &diagnostic) {
                        diagnostic.str())
         << '\n';
   else
-    out << prefix << "error: " << diagnostic << '\n';
+    out << prefix << (place ? "error: " : "") << diagnostic << '\n';
 }
 
 Status Compilation::parseSource(const SourceText &source,
@@ -125,6 +125,15 @@ Result<Origin> Compilation::origin() {
   return Origin{{file.str(), source.str()}, kernelOp().getName().str()};
 }
 
+/// Keeps the lines and columns of everything else.
+static std::string withoutComments(StringRef source) {
+  SmallVector<StringRef> lines;
+  source.split(lines, '\n');
+  for (StringRef &line : lines)
+    line = line.split('#').first;
+  return llvm::join(lines, "\n");
+}
+
 Status Compilation::load(const CompileRequest &request) {
   if (request.isMlir) {
     if (Status status = loadMlir(request.source); !status)
@@ -142,8 +151,9 @@ Status Compilation::load(const CompileRequest &request) {
                         request.architecture, request.assumptions);
   module.get()->setAttr(fileAttrName,
                         StringAttr::get(&context, request.source.name));
-  module.get()->setAttr(sourceAttrName,
-                        StringAttr::get(&context, request.source.text));
+  module.get()->setAttr(
+      sourceAttrName,
+      StringAttr::get(&context, withoutComments(request.source.text)));
   return {};
 }
 

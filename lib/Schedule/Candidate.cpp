@@ -187,9 +187,10 @@ double heddle::estimateCycles(const Candidate &candidate) {
       work *= 1.1;
     // The stages ahead, and other blocks, cover the wait for memory.
     double stall = memoryLatency / (double(candidate.stages) - 0.75) / resident;
-    tileCycles +=
-        double(llvm::divideCeil(loop.length, depth)) * double(loop.repeats) *
-        (std::max(work, stall) + 0.05 * stall + stepLatency / resident);
+    tileCycles += double(llvm::divideCeil(loop.length, depth)) *
+                  double(loop.repeats) *
+                  (std::max(work, stall) + 0.05 * (work + stall) +
+                   stepLatency / resident);
   }
 
   // Two warps to a scheduler hide each other's latencies.

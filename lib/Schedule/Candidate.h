@@ -98,13 +98,20 @@ struct Candidate {
 };
 
 /// The checks of a candidate, in the order in which the search fills it in.
-/// Each needs only the fields up to those that it is named for, and writes
-/// \p refusal, if given, on failure.
-bool checkStaging(const Candidate &candidate, Refusal *refusal);
-bool checkGeometry(const Candidate &candidate, Refusal *refusal);
-bool checkRegisters(const Candidate &candidate, Refusal *refusal);
-bool checkPipeline(const Candidate &candidate, Refusal *refusal);
-bool checkResources(const Candidate &candidate, Refusal *refusal);
+enum class Check : uint8_t {
+  Instruction,
+  Staging,
+  Geometry,
+  RegisterBlock,
+  Pipeline,
+  Threads,
+  Accumulators,
+  SharedMemory,
+  CodeSize
+};
+
+/// On failure it writes \p refusal, if that is given.
+bool satisfies(const Candidate &candidate, Check check, Refusal *refusal);
 
 /// An estimate of the stage's time, in cycles.
 double estimateCycles(const Candidate &candidate);

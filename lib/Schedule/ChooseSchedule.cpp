@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planners.h"
+#include "heddle/Analysis/Integers.h"
 #include "heddle/Schedule/Passes.h"
 
 #include <set>
@@ -132,6 +133,13 @@ static LogicalResult checkAllHonoured(ein::KernelOp kernel,
   return success(isHonoured);
 }
 
+/// Whether a thread loses little by doing all of \p reduce itself.
+static bool isShort(ein::ReduceOp reduce) {
+  return llvm::all_of(reduce.getUpper(), [](Value upper) {
+    return IntegerAnalysis().typicalValueOf(upper) <= 64;
+  });
+}
+
 namespace {
 struct ChooseSchedule : heddle::impl::ChooseSchedulePassBase<ChooseSchedule> {
   void runOnOperation() override {
@@ -154,7 +162,10 @@ struct ChooseSchedule : heddle::impl::ChooseSchedulePassBase<ChooseSchedule> {
       }
       chosen.emplace_back(stage.getScheduleAttr());
       if (!chosen.back().mma &&
-          stage.walk([](ein::ReduceOp) { return WalkResult::interrupt(); })
+          stage
+              .walk([&](ein::ReduceOp reduce) {
+                return WalkResult(success(isShort(reduce)));
+              })
               .wasInterrupted())
         emitRemark(stage.getLoc())
             << "each element of '" << stage.getName()

@@ -67,9 +67,8 @@ static bool checkBuffer(const Candidate &candidate,
   return true;
 }
 
-bool heddle::checkStaging(const Candidate &candidate, Refusal *refusal) {
-  if (!checkInstruction(candidate, refusal))
-    return false;
+static bool checkStaging(const Candidate &candidate, Refusal *refusal) {
+
   const Architecture &architecture = *candidate.problem->architecture;
   if (candidate.copy == Copy::Tma && !architecture.hasTma)
     return refuse(refusal, {"copy"}, "{0} has no TMA, which needs sm_90a",
@@ -92,7 +91,7 @@ bool heddle::checkStaging(const Candidate &candidate, Refusal *refusal) {
   return true;
 }
 
-bool heddle::checkGeometry(const Candidate &candidate, Refusal *refusal) {
+static bool checkGeometry(const Candidate &candidate, Refusal *refusal) {
   const Problem &problem = *candidate.problem;
   if (candidate.mma == Mma::Wgmma && candidate.warps[Lhs] % 4)
     return refuse(refusal, {"warps", "registers", "tile"},
@@ -115,13 +114,16 @@ bool heddle::checkGeometry(const Candidate &candidate, Refusal *refusal) {
   return true;
 }
 
-bool heddle::checkRegisters(const Candidate &candidate, Refusal *refusal) {
+static bool checkRegisterBlock(const Candidate &candidate, Refusal *refusal) {
   for (auto [axis, asked] : llvm::enumerate(candidate.askedRegisters))
     if (asked && *asked != candidate.registers(axis))
-      return refuse(refusal, {"registers", "tile", "warps"},
-                    "these register blocks do not divide the tile among {0}",
-                    candidate.mma == Mma::None ? "a power of two of threads, at most 1024"
-                    : "whole warps, whose lanes form an 8 x 4 grid on tensor cores");
+      return refuse(
+          refusal, {"registers", "tile", "warps"},
+          "{0} registers along {1} do not divide the tile among {2}", *asked,
+          candidate.problem->axes[axis],
+          candidate.mma == Mma::None
+              ? "a power of two of threads, at most 1024"
+              : "whole warps, whose lanes form an 8 x 4 grid on tensor cores");
   return true;
 }
 
@@ -146,7 +148,7 @@ static bool checkRows(const Candidate &candidate,
   return true;
 }
 
-bool heddle::checkPipeline(const Candidate &candidate, Refusal *refusal) {
+static bool checkPipeline(const Candidate &candidate, Refusal *refusal) {
   const Problem &problem = *candidate.problem;
   int64_t step = candidate.mma == Mma::None
                      ? 1
@@ -175,20 +177,28 @@ bool heddle::checkPipeline(const Candidate &candidate, Refusal *refusal) {
   return true;
 }
 
-bool heddle::checkResources(const Candidate &candidate, Refusal *refusal) {
-  const Architecture &architecture = *candidate.problem->architecture;
+static bool checkThreads(const Candidate &candidate, Refusal *refusal) {
   if (candidate.warpCount() + candidate.hasProducer() >
       Architecture::warpsPerBlock)
     return refuse(refusal, {"warps", "registers", "tile"},
                   "a block would have {0} threads, but may have {1}",
                   (candidate.warpCount() + candidate.hasProducer()) * warpSize,
                   Architecture::warpsPerBlock * warpSize);
+  return true;
+}
+
+static bool checkAccumulators(const Candidate &candidate, Refusal *refusal) {
   if (candidate.leastRegisters() > candidate.availableRegisters())
     return refuse(refusal, {"occupancy", "registers", "warps", "tile"},
                   "each of {0} threads would need at least {1} registers, but "
                   "can have {2}",
                   candidate.warpCount() * warpSize, candidate.leastRegisters(),
                   candidate.availableRegisters());
+  return true;
+}
+
+static bool checkSharedMemory(const Candidate &candidate, Refusal *refusal) {
+  const Architecture &architecture = *candidate.problem->architecture;
   if (candidate.sharedBytes() > architecture.sharedPerBlock)
     return refuse(
         refusal, {"prefetch", "tile"},
@@ -199,8 +209,11 @@ bool heddle::checkResources(const Candidate &candidate, Refusal *refusal) {
     return refuse(refusal, {"occupancy"},
                   "only {0} such block(s) fit on a multiprocessor",
                   candidate.fittingBlocks());
+  return true;
+}
 
-  // A step along k is unrolled whole.
+/// A step along k is unrolled whole.
+static bool checkCodeSize(const Candidate &candidate, Refusal *refusal) {
   constexpr int64_t maxUnrolled = 16384, maxOperandElements = 1024;
   int64_t depth = *llvm::max_element(candidate.depths);
   int64_t unrolled = candidate.registers(Lhs) * candidate.registers(Rhs) *
@@ -225,4 +238,13 @@ bool heddle::checkResources(const Candidate &candidate, Refusal *refusal) {
                     held, maxOperandElements);
   }
   return true;
+}
+
+bool heddle::satisfies(const Candidate &candidate, Check check,
+                       Refusal *refusal) {
+  static constexpr std::array checks = {
+      checkInstruction,   checkStaging,      checkGeometry,
+      checkRegisterBlock, checkPipeline,     checkThreads,
+      checkAccumulators,  checkSharedMemory, checkCodeSize};
+  return checks[size_t(check)](candidate, refusal);
 }

@@ -167,7 +167,7 @@ public:
                    {Copy::Registers})) {
         current.copy = copy;
         if ((copy != Copy::Tma || mma != Mma::None || request.copy) &&
-            passes(1, checkStaging) && searchTiles())
+            passes({Check::Instruction, Check::Staging}) && searchTiles())
           break;
       }
     }
@@ -187,15 +187,19 @@ private:
                                      : plain;
   }
 
-  /// Runs a check, and keeps the refusal of the candidate that came furthest.
-  bool passes(int step, bool (*check)(const Candidate &, Refusal *)) {
-    if (check(current, nullptr))
-      return true;
-    if (step > furthest) {
-      furthest = step;
-      check(current, &refusal);
-    }
-    return false;
+  /// Runs checks, and keeps the refusal of the candidate that came furthest.
+  /// Later candidates have more warps, and so the fewest accumulators each.
+  bool passes(std::initializer_list<Check> checks) {
+    return llvm::all_of(checks, [&](Check check) {
+      if (satisfies(current, check, nullptr))
+        return true;
+      if (check > furthest ||
+          (check == furthest && check == Check::Accumulators)) {
+        furthest = check;
+        satisfies(current, check, &refusal);
+      }
+      return false;
+    });
   }
 
   void chooseStaging() {
@@ -279,7 +283,7 @@ private:
   bool searchLanes() {
     if (current.mma != Mma::None) {
       current.lanes = {8, 4};
-      return passes(2, checkGeometry) && passes(3, checkRegisters) &&
+      return passes({Check::Geometry, Check::RegisterBlock}) &&
              searchPipelines();
     }
     // A lone warp may have more lanes than its tile has work for.
@@ -288,7 +292,7 @@ private:
          used >= (current.warpCount() == 1 ? 1 : warpSize) && !found; used /= 2)
       for (int64_t lanes = 1; lanes <= used; lanes *= 2) {
         current.lanes = {lanes, used / lanes};
-        found |= passes(2, checkGeometry) && passes(3, checkRegisters) &&
+        found |= passes({Check::Geometry, Check::RegisterBlock}) &&
                  searchPipelines();
       }
     return found;
@@ -312,7 +316,7 @@ private:
         current.stages = stages;
         current.reorder = request.reorder.value_or(
             request.usesHeuristic() && current.stagesAny() && stages > 1);
-        if (passes(4, checkPipeline))
+        if (passes({Check::Pipeline}))
           found |= searchOccupancy();
       }
     }
@@ -334,7 +338,8 @@ private:
     for (int64_t occupancy :
          options<int64_t>(request.occupancy, {1, 2, 4}, {1})) {
       current.occupancy = occupancy;
-      if (!passes(5, checkResources))
+      if (!passes({Check::Threads, Check::Accumulators, Check::SharedMemory,
+                   Check::CodeSize}))
         break;
       found = true;
       std::pair<int64_t, double> cost(
@@ -363,7 +368,7 @@ private:
   Candidate current;
   std::optional<Candidate> best;
   std::pair<int64_t, double> bestCost;
-  int furthest = 0;
+  std::optional<Check> furthest;
   Refusal refusal;
 };
 } // namespace
@@ -432,9 +437,9 @@ static std::optional<Refusal> screen(const Problem &problem,
   for (auto [key, count] : {std::pair("prefetch", request.prefetch),
                             {"occupancy", request.occupancy}})
     if (count > maxStages)
-      return Refusal{
-          {key},
-          llvm::formatv("{0} is above the limit of {1}", *count, maxStages)};
+      return Refusal{{key},
+                     llvm::formatv("{0} {1} is above the limit of {2}", key,
+                                   *count, maxStages)};
   for (ein::StagingAttr staging : request.shared)
     if (staging.getPadding() > maxExtent)
       return Refusal{
@@ -442,7 +447,7 @@ static std::optional<Refusal> screen(const Problem &problem,
           llvm::formatv("padding is limited to {0} elements", maxExtent)};
   if (request.group > maxExtent)
     return Refusal{{"group"},
-                   llvm::formatv("{0} is above the limit of {1}",
+                   llvm::formatv("group {0} is above the limit of {1}",
                                  *request.group, maxExtent)};
   return std::nullopt;
 }

@@ -47,9 +47,10 @@ static void initializeBackEnd() {
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
   // Shared addresses have 32 bits, and the passes have chosen access widths.
-  // The back end takes both settings only as options.
+  // LLVM takes these settings only as options.
   for (StringRef name :
-       {"nvptx-short-ptr", "disable-nvptx-load-store-vectorizer"})
+       {"nvptx-short-ptr", "disable-nvptx-load-store-vectorizer",
+        "disable-vector-combine"})
     cl::getRegisteredOptions().lookup(name)->addOccurrence(0, name, "true");
 }
 

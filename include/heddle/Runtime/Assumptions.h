@@ -52,8 +52,9 @@ struct Assumptions {
 Assumptions assumeCall(const Signature &signature, const Call &call,
                        const NamedSizes &exact);
 
-/// Assumptions for compiling with no call at hand: row-major tensors whose
-/// rows are 16-byte aligned, unless \p exact sizes make dense rows unaligned.
+/// Assumptions for compiling with no call at hand: dense row-major tensors
+/// whose rows are 16-byte aligned, unless \p exact sizes make dense rows
+/// unaligned.
 Result<Assumptions> assumeRowMajor(const Signature &signature,
                                    const NamedSizes &exact);
 

@@ -149,8 +149,8 @@ void StageTiler::createLaunch() {
   int64_t warps = 1;
   for (ein::ExtentAttr along : schedule.getWarps())
     warps *= along.getValue();
-  auto launch =
-      tile::LaunchOp::create(builder, stage.getName(), blocks, warps, schedule, nullptr, nullptr);
+  auto launch = tile::LaunchOp::create(builder, stage.getName(), blocks, warps,
+                                       schedule, nullptr, nullptr);
   Block *body = builder.createBlock(&launch.getBodyRegion(), {},
                                     builder.getI32Type(), stage.getLoc());
   placeBlock(body->getArgument(0), counts);
@@ -326,10 +326,10 @@ Value StageTiler::buildDot(const Contraction &contraction,
   if (contraction.multiplicand)
     multiplicand =
         builder.getAttr<tile::MultiplicandAttr>(*contraction.multiplicand);
-  auto dot = tile::DotOp::create(builder, reduce.getLoc(),
-                                 operands.take_front(leftCount),
-                                 operands.drop_front(leftCount), accumulator,
-                                 contraction.isProduct, multiplicand);
+  auto dot = tile::DotOp::create(
+      builder, reduce.getLoc(), accumulator.getType(),
+      operands.take_front(leftCount), operands.drop_front(leftCount),
+      accumulator, contraction.isProduct, multiplicand);
 
   OpBuilder::InsertionGuard guard(builder);
   Block *body = builder.createBlock(&dot.getBodyRegion());

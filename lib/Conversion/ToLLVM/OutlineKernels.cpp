@@ -9,7 +9,6 @@
 #include "heddle/Conversion/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -25,9 +24,11 @@ namespace heddle {
 /// copy, and the host knows no arithmetic but that of sizes.
 static bool isParameter(Value value) {
   Operation *op = value.getDefiningOp();
+  if (op->hasTrait<OpTrait::ConstantLike>())
+    return false;
   if (isa<ein::ScalarOp>(op) || isa<LLVM::LLVMPointerType>(value.getType()))
     return true;
-  return value.getType().isInteger(64) && !matchPattern(value, m_Constant()) &&
+  return value.getType().isInteger(64) &&
          llvm::none_of(
              backwardSlice(op,
                            [](Value input) {

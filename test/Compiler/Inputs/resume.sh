@@ -11,11 +11,11 @@ instructions() {
 
 heddle compile "$file" --kernel "$kernel" -o "$scratch.ptx"
 instructions "$scratch.ptx" >"$scratch.expected"
-for pass in ein-fuse ein-hoist-reductions ein-hoist-factors ein-split-reductions \
-  ein-choose-schedule tile-blocks cse tile-persist tile-block-registers tile-select-mma \
+for pass in ein-fuse ein-hoist-reductions ein-speculate-contractions \
+  ein-hoist-factors ein-split-reductions ein-choose-schedule tile-blocks cse tile-persist tile-block-registers tile-select-mma \
   tile-coalesce warp-promote-shared warp-select-copies warp-prefetch warp-reorder \
   warp-specialize warp-synchronize warp-allocate canonicalize ein-expand-scalars \
-  warp-to-nvvm scalars-to-llvm; do
+  warp-to-nvvm outline-kernels scalars-to-llvm; do
   echo "before $pass" >&2
   heddle compile "$file" --kernel "$kernel" --stop-before "$pass" -o "$scratch.stopped.mlir"
   heddle-opt "$scratch.stopped.mlir" -o "$scratch.mlir"

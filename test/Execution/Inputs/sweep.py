@@ -36,6 +36,7 @@ STEPS = [
     "max[{k}](min({a}, {b}))",
     "sum[{k}](abs({a} - {b}))",
     "sum[{k}]({a} * {b} + {a})",
+    "max[{k}](max({a} * {b}, 2 * {a}))",
 ]
 EPILOGUES = ["{}", "{}", "{} + bias[j]", "max({}, 0)", "where(j <= i, {}, 0)"]
 

@@ -22,11 +22,15 @@ SizeExpr stride(int64_t buffer, int64_t dimension) {
 struct ExecutorTest : ::testing::Test {
   /// One launch of M blocks, for aligned row-major tensors.
   ExecutorTest() {
-    plan.variants = {{*assumeRowMajor(plan.signature, {}),
-                      "sm_90a",
-                      "",
-                      {},
-                      {{"fast", size(0), 128}}}};
+    plan.variants = {
+        {alignedRows(), "sm_90a", "", {}, {{"fast", size(0), 128}}}};
+  }
+
+  Assumptions alignedRows() const {
+    Assumptions guard = *assumeRowMajor(plan.signature, {});
+    for (SizeAssumption &size : guard.sizes)
+      size.multipleOf = 1;
+    return guard;
   }
 
   Variant &variant() { return plan.variants.front(); }

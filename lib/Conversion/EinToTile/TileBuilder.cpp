@@ -122,8 +122,7 @@ Value TileBuilder::buildMap(Value scalar, ArrayRef<Operation *> writes,
   auto compute = [&] {
     for (Operation *op : ops)
       builder.clone(*op, mapping);
-    return scalar ? mapping.lookupOrDefault(scalar)
-                  : builder.integer(type, -1);
+    return scalar ? mapping.lookupOrDefault(scalar) : builder.integer(type, -1);
   };
   Value result;
   if (!isInside) {

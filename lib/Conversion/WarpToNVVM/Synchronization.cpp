@@ -47,7 +47,7 @@ Value Emitter::exchange(Value value, int64_t mask) {
         shuffleWord(*this, convert(shiftRight(bits, shift), getI32Type()),
                     NVVM::ShflKind::bfly, mask);
     word = whole.isInteger(64) ? arith::ExtUIOp::create(*this, whole, word)
-                                 : convert(word, whole);
+                               : convert(word, whole);
     result = bitXor(result, shiftLeft(word, shift));
   }
   return bitcast(result, type);

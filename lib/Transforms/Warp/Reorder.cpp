@@ -127,7 +127,8 @@ static void overlapReads(RingLoop ringLoop) {
 /// work.
 static void overlapFill(RingLoop ringLoop) {
   Operation *issued = ringLoop.wait;
-  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(*ringLoop.loop.getBody()))) {
+  for (Operation *op :
+       llvm::to_vector(llvm::make_pointer_range(*ringLoop.loop.getBody()))) {
     if (isa<WgmmaStartOp, WgmmaOp>(op)) {
       op->moveAfter(issued);
       issued = op;

@@ -1,3 +1,4 @@
+#!/bin/sh
 # Usage: resume.sh FILE KERNEL SCRATCH
 # Stops before each listed pass, and goes on from the text. The PTX must have the same memory,
 # barrier and matrix instructions as that of an unbroken compilation.

@@ -1,3 +1,4 @@
+#!/bin/sh
 # Usage: assemble.sh FILE ARCH CUBIN
 # Compiles and assembles every kernel of a file, which must have one.
 set -eu

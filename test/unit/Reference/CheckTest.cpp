@@ -20,12 +20,12 @@ using namespace testing;
 
 namespace {
 
-MATCHER(Passes, "") {
+MATCHER(passes, "") {
   *result_listener << arg.summary();
   return arg.passed() && arg.unbounded == 0;
 }
 
-MATCHER(Fails, "") {
+MATCHER(fails, "") {
   *result_listener << arg.summary();
   return !arg.passed();
 }
@@ -120,7 +120,7 @@ TEST(Bound, AcceptsAnyHonestOrder) {
       for (Adder add : {addForwards, addBackwardsFused, addPairwise, addSorted,
                         addTruncating}) {
         Problem p = matmul(from, to, 16, 16, k);
-        EXPECT_THAT(multiply(p, add).check(), Passes()) << from << k;
+        EXPECT_THAT(multiply(p, add).check(), passes()) << from << k;
       }
 }
 
@@ -132,7 +132,7 @@ TEST(Bound, AcceptsErrorsThatAllPointOneWay) {
     for (Adder add : {addForwards, addBackwardsFused, addTruncating}) {
       Problem p = matmul("f32", "f32", 1, 1, k);
       p.set("A", values).set("B", {0.7});
-      EXPECT_THAT(multiply(p, add).check(), Passes());
+      EXPECT_THAT(multiply(p, add).check(), passes());
     }
 }
 
@@ -144,26 +144,26 @@ TEST(Bound, CatchesOneDroppedTerm) {
     }
   Problem ones = matmul("bf16", "f32", 1, 1, 4096);
   ones.set("A", {1}).set("B", {1});
-  EXPECT_THAT(multiply(ones, dropLast).check(), Fails());
+  EXPECT_THAT(multiply(ones, dropLast).check(), fails());
 }
 
 TEST(Bound, AllowsTheShortAccumulatorOfF8) {
   for (int k : {2, 32, 128, 4096}) {
     Problem p = matmul("f8e4m3", "f32", 48, 48, k);
-    EXPECT_THAT(multiply(p, addAsF8TensorCores).check(), Passes()) << k;
-    EXPECT_THAT(multiply(p, dropLast).check(), Fails()) << k;
+    EXPECT_THAT(multiply(p, addAsF8TensorCores).check(), passes()) << k;
+    EXPECT_THAT(multiply(p, dropLast).check(), fails()) << k;
     p.set("A", {0.9375, 0.1}).set("B", {0.8125, 0.3, 0.02});
-    EXPECT_THAT(multiply(p, addAsF8TensorCores).check(), Passes()) << k;
+    EXPECT_THAT(multiply(p, addAsF8TensorCores).check(), passes()) << k;
   }
 }
 
 TEST(Bound, AllowsTf32OnlyWhereTheProgramDoes) {
   Problem asked =
       matmul("f32", "f32", 16, 16, 4096, "tf32(A[i, k]) * tf32(B[j, k])");
-  EXPECT_THAT(multiply(asked, addTruncating, 10).check(), Passes());
-  EXPECT_THAT(multiply(asked, dropLast, 10).check(), Fails());
+  EXPECT_THAT(multiply(asked, addTruncating, 10).check(), passes());
+  EXPECT_THAT(multiply(asked, dropLast, 10).check(), fails());
   Problem plain = matmul("f32", "f32", 16, 16, 256);
-  EXPECT_THAT(multiply(plain, addForwards, 10).check(), Fails());
+  EXPECT_THAT(multiply(plain, addForwards, 10).check(), fails());
 }
 
 TEST(Bound, AllowsApproximationsOnlyBeforeANarrowRounding) {
@@ -175,7 +175,7 @@ TEST(Bound, AllowsApproximationsOnlyBeforeANarrowRounding) {
     p.set("Y", tabulate(999, 1, [&](int i, int) {
             return 1 + std::tanh(float(x[i]));
           }));
-    EXPECT_THAT(p.check(), Passes());
+    EXPECT_THAT(p.check(), passes());
     p.set("Y", tabulate(999, 1, [&](int i, int) {
             return 1 + std::tanh(x[i]) * (1 + 0x1p-11);
           }));
@@ -196,7 +196,7 @@ TEST(Bound, HoldsAChainOfF32Operations) {
            (whole - 3 * std::floor(whole / 3));
   };
   Numbers y = tabulate(20000, 1, device);
-  EXPECT_THAT(p.set("Y", y).check(), Passes());
+  EXPECT_THAT(p.set("Y", y).check(), passes());
   y[777] += 1e-4;
   EXPECT_EQ(p.set("Y", y).check().mismatched, 1);
 }
@@ -212,22 +212,22 @@ TEST(Bound, ANearTieMayGoEitherWay) {
   p.set("X", {0.1, 0.2, 0.3, 0.3, 0.2, 0.1, 0.1, 0.2, 0.2});
   EXPECT_THAT(
       p.set("best", {0}).set("pick", {20}).set("count", {1, 0, 0}).check(),
-      Passes());
+      passes());
   EXPECT_THAT(
       p.set("best", {1}).set("pick", {10}).set("count", {0, 1, 0}).check(),
-      Passes());
+      passes());
   EXPECT_EQ(p.set("best", {2}).set("count", {0, 0, 1}).check().mismatched, 2);
 }
 
 TEST(Bound, AnExactTieGoesToTheFirst) {
   Problem p("kernel test(X: f32[3]) -> (best: i64) { best = argmax[i](X[i]) }");
-  EXPECT_THAT(p.set("X", {1, 2, 2}).set("best", {2}).check(), Fails());
+  EXPECT_THAT(p.set("X", {1, 2, 2}).set("best", {2}).check(), fails());
 }
 
 TEST(Bound, NaNMustMatch) {
   Problem p("kernel test(X: f32[2]) -> (Y: f32[2]) { Y[i] = sqrt(X[i]) }");
   p.set("X", {-1, 4});
-  EXPECT_THAT(p.set("Y", {NAN, 2}).check(), Passes());
+  EXPECT_THAT(p.set("Y", {NAN, 2}).check(), passes());
   EXPECT_EQ(p.set("Y", {0, NAN}).check().mismatched, 2);
 }
 
@@ -244,9 +244,9 @@ TEST(Bound, AnInoutMayTakeAnyWriteButMustKeepTheRest) {
   p.set("C", {1, 2}).set("at", {0, 0});
   int32_t after[] = {5, 2};
   TensorView updated{after, ElementType::I32, {2}, {1}};
-  EXPECT_THAT(p.check({}, &updated), Passes());
+  EXPECT_THAT(p.check({}, &updated), passes());
   after[0] = 6;
-  EXPECT_THAT(p.check({}, &updated), Passes());
+  EXPECT_THAT(p.check({}, &updated), passes());
   after[0] = after[1] = 1;
   EXPECT_EQ(p.check({}, &updated).mismatched, 2);
 }
@@ -294,7 +294,7 @@ TEST(Sample, OneUnwrittenElementIsFoundAnywhere) {
                           std::pair("i8", "i8"), std::pair("i8", "bool")}) {
     Problem p = matmul(from, to, 500, 600, 32);
     ASSERT_EQ(p.error(), "");
-    EXPECT_THAT(p.check(smallBudget), Passes());
+    EXPECT_THAT(p.check(smallBudget), passes());
     unwrite(p.view("C"), {251, 333});
     CheckReport report = p.check(smallBudget);
     EXPECT_THAT(report.summary(),
@@ -327,7 +327,7 @@ TEST(Sample, CatchesADroppedTermOfALargeMatmul) {
   auto *c = static_cast<uint16_t *>(p.view("C").data);
   storeElement(ElementType::BF16, c, double(addTruncating(terms)));
   CheckReport report = p.check();
-  EXPECT_THAT(report, Passes());
+  EXPECT_THAT(report, passes());
   EXPECT_GT(report.compared, 4 * 16 * (size - 16));
   storeElement(ElementType::BF16, c, double(dropLast(terms)));
   EXPECT_EQ(p.check().mismatched, report.compared);

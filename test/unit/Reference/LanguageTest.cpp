@@ -87,7 +87,7 @@ TEST(Floats, FollowNumPy) {
 }
 
 TEST(Floats, HaveTheirFunctions) {
-  for (auto [name, atHalf] :
+  for (const auto &[name, atHalf] :
        std::map<std::string, double>{{"exp", 1.648721271},
                                      {"exp2", 1.414213562},
                                      {"expm1", 0.648721271},

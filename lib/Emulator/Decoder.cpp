@@ -134,9 +134,21 @@ std::vector<Slot> Decoder::sources(size_t count) {
 std::vector<Slot> Decoder::destinations(size_t count) {
   std::vector<Slot> slots = sources(count);
   for (Slot slot : slots)
-    expect(slot != zeroSlot && !entry.constants.contains(slot) &&
-           !entry.specials.contains(slot));
+    expectWritable(slot);
   return slots;
+}
+
+std::pair<Slot, Slot> Decoder::destinationPair() {
+  if (!hasOperand(Operand::Kind::Pair))
+    return {destination(), sinkSlot};
+  Operand pair = operand(Operand::Kind::Pair);
+  for (Slot slot : pair.slots)
+    expectWritable(slot);
+  return {pair.slots[0], pair.slots[1]};
+}
+
+void Decoder::expectWritable(Slot slot) {
+  expect(!literalIn(slot) && !entry.specials.contains(slot));
 }
 
 Slot Decoder::source() { return sources(1).front(); }
@@ -144,10 +156,15 @@ Slot Decoder::source() { return sources(1).front(); }
 Slot Decoder::destination() { return destinations(1).front(); }
 
 int64_t Decoder::immediate() {
-  Slot slot = source();
-  auto found = entry.constants.find(slot);
-  expect(slot == zeroSlot || found != entry.constants.end());
-  return found == entry.constants.end() ? 0 : int64_t(found->second);
+  std::optional<uint64_t> literal = literalIn(source());
+  expect(literal.has_value());
+  return int64_t(literal.value_or(0));
+}
+
+std::optional<uint64_t> Decoder::literalIn(Slot slot) const {
+  if (auto found = entry.constants.find(slot); found != entry.constants.end())
+    return found->second;
+  return slot == zeroSlot ? std::optional<uint64_t>(0) : std::nullopt;
 }
 
 void Decoder::define(Category category, Action action) {

@@ -51,6 +51,8 @@ static double powerOfTwo(int exponent) {
 double heddle::emu::decodeFloat(ScalarType type, uint64_t bits) {
   if (type.bits == 64)
     return std::bit_cast<double>(bits);
+  if (type.bits == 32 && type.kind == ScalarType::Kind::Float)
+    return std::bit_cast<float>(uint32_t(bits));
   Format format = formatOf(type);
   bits >>= format.padding;
   uint64_t magnitude = bits & (format.sign() - 1);

@@ -111,10 +111,14 @@ public:
   /// A vector of exactly \p count; if that is 1, a plain value will do.
   std::vector<Slot> sources(size_t count);
   std::vector<Slot> destinations(size_t count);
+  /// `a|b`, or `a` and the sink.
+  std::pair<Slot, Slot> destinationPair();
   /// Any operand of \p kind, as it is.
   Operand operand(Operand::Kind kind);
   /// A literal.
   int64_t immediate();
+  /// What \p slot holds, if it is a literal.
+  std::optional<uint64_t> literalIn(Slot slot) const;
 
   /// Makes this an unknown instruction unless \p condition holds.
   void expect(bool condition) { isValid &= condition; }
@@ -129,6 +133,8 @@ public:
   std::optional<Instruction> finish();
 
 private:
+  void expectWritable(Slot slot);
+
   const Entry &entry;
   std::string_view mnemonic;
   std::vector<std::string_view> modifiers;

@@ -76,6 +76,8 @@ public:
   /// The lanes that execute the current instruction, and those not yet exited.
   uint32_t active = 0, live = 0;
   std::vector<Lanes> registers;
+  /// Each lane's carry or borrow from the last instruction with `.cc`.
+  uint32_t carry = 0;
   /// The rest, which only the machine's own instructions need.
   WarpState *state = nullptr;
 };

@@ -1,4 +1,5 @@
 include(HeddleTesting)
+add_subdirectory(Emulator)
 add_subdirectory(unit)
 
 if(NOT HEDDLE_LIT OR NOT HEDDLE_FILECHECK OR NOT HEDDLE_PYTHON)

@@ -1,0 +1,3 @@
+if(TARGET HeddleEmulator)
+  heddle_program(heddle-probe Probe.cpp LINK HeddleEmulator HeddleRuntime)
+endif()

@@ -208,7 +208,7 @@ Result<std::string> heddle::architectureForDevice(int major, int minor) {
   if (major < 8)
     return Error{llvm::formatv("this GPU has compute capability {0}.{1}, but "
                                "Heddle needs 8.0 or later; "
-                               "use a newer GPU, or --device ref",
+                               "use a newer GPU, or --device emu",
                                major, minor)};
   std::string name = llvm::formatv("sm_{0}{1}", major, minor);
   for (const std::string &exact : {name, name + "a"})

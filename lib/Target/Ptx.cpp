@@ -6,10 +6,13 @@
 
 #include "heddle/Target/Target.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -104,6 +107,44 @@ static void markAlignedInstructionsConvergent(Module &module) {
       }
 }
 
+/// A kernel's PTX is then one function, with no calls.
+static void inlineEveryCallee(Module &module) {
+  for (Function &function : module)
+    if (function.hasLocalLinkage()) {
+      function.removeFnAttr(Attribute::NoInline);
+      function.addFnAttr(Attribute::AlwaysInline);
+      for (User *user : function.users())
+        if (auto *call = dyn_cast<CallBase>(user))
+          call->removeFnAttr(Attribute::NoInline);
+    }
+}
+
+/// Gives each function a debug scope, without which the locations of its ops
+/// would not become `.loc` directives.
+static void requestLineInformation(mlir::ModuleOp module) {
+  using namespace mlir::LLVM;
+  mlir::Builder builder(module);
+  auto newId = [&] {
+    return mlir::DistinctAttr::create(builder.getUnitAttr());
+  };
+  for (auto function : module.getOps<LLVMFuncOp>()) {
+    auto place = function.getLoc()->findInstanceOf<mlir::FileLineColLoc>();
+    if (!place || function.isExternal())
+      continue;
+    auto file = builder.getAttr<DIFileAttr>(place.getFilename(),
+                                            builder.getStringAttr(""));
+    auto unit = DICompileUnitAttr::get(
+        newId(), dwarf::DW_LANG_C, file, builder.getStringAttr("heddle"),
+        /*isOptimized=*/true, DIEmissionKind::DebugDirectivesOnly);
+    auto scope = DISubprogramAttr::get(
+        builder.getContext(), newId(), unit, file, function.getNameAttr(),
+        function.getNameAttr(), file, place.getLine(), place.getLine(),
+        DISubprogramFlags::Definition | DISubprogramFlags::Optimized,
+        DISubroutineTypeAttr::get(builder.getContext(), {}), {}, {});
+    function->setLoc(builder.getFusedLoc(function.getLoc(), scope));
+  }
+}
+
 static void optimize(Module &module, TargetMachine &machine) {
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopInterleaving =
@@ -122,6 +163,25 @@ static void optimize(Module &module, TargetMachine &machine) {
       .run(module, modules);
 }
 
+/// LLVM adds an empty debug section to the directives, and escapes a quote in a
+/// file's name in a way that ptxas takes for the name's end.
+static std::string tidyLineInformation(StringRef ptx) {
+  std::string tidy;
+  for (StringRef line : split(ptx.rtrim('\n'), '\n')) {
+    if (line.starts_with("\t.section\t.debug_"))
+      continue;
+    while (line.contains('\\')) {
+      auto [plain, escaped] = line.split('\\');
+      tidy += plain.str() + '\\';
+      tidy += escaped.starts_with('"') ? "042" : escaped.take_front();
+      line = escaped.substr(1);
+    }
+    tidy += line;
+    tidy += '\n';
+  }
+  return tidy;
+}
+
 mlir::FailureOr<std::string> heddle::translateToPtx(mlir::ModuleOp source,
                                                     StringRef architecture) {
   std::unique_ptr<TargetMachine> machine = createMachine(architecture);
@@ -129,6 +189,7 @@ mlir::FailureOr<std::string> heddle::translateToPtx(mlir::ModuleOp source,
                   mlir::StringAttr::get(
                       source.getContext(),
                       machine->createDataLayout().getStringRepresentation()));
+  requestLineInformation(source);
   LLVMContext context;
   context.setDiscardValueNames(true);
   std::unique_ptr<Module> module =
@@ -139,6 +200,7 @@ mlir::FailureOr<std::string> heddle::translateToPtx(mlir::ModuleOp source,
   markAlignedInstructionsConvergent(*module);
   if (!linkLibdevice(*module))
     return source.emitError("could not link libdevice");
+  inlineEveryCallee(*module);
   optimize(*module, *machine);
 
   SmallString<0> ptx;
@@ -148,5 +210,5 @@ mlir::FailureOr<std::string> heddle::translateToPtx(mlir::ModuleOp source,
                                    CodeGenFileType::AssemblyFile))
     return source.emitError("this LLVM cannot emit PTX");
   codegen.run(*module);
-  return std::string(ptx);
+  return tidyLineInformation(ptx);
 }

@@ -61,7 +61,7 @@ def barriers() -> Iterator[Probe]:
     yield p
 
     p = Probe("bar.red", threads=96)
-    negative = p.test("lt.s32", *p.load(1), 0)
+    negative = p.test("lt.s32", p.load(1)[0], 0)
     p.store(p.op("bar.red.popc.u32", 0, negative))
     for name in ["and", "or"]:
         p.store(
@@ -89,7 +89,7 @@ def collectives() -> Iterator[Probe]:
         yield p
 
     p = Probe("votes", threads=96)
-    for predicate in [p.test("lt.s32", *p.load(1), 0), p.test("lt.u32", p.tid, 40)]:
+    for predicate in [p.test("lt.s32", p.load(1)[0], 0), p.test("lt.u32", p.tid, 40)]:
         p.store(p.op("vote.sync.ballot.b32", predicate, ALL_LANES))
         for mode in ["all", "any", "uni"]:
             vote = p.op(f"vote.sync.{mode}.pred", predicate, ALL_LANES, bits=1)

@@ -22,13 +22,13 @@ def width(kind: str) -> int:
 
 def infinity(kind: str) -> int:
     exponent, fraction = FLOATS[kind]
-    return (2**exponent - 1) << fraction
+    return ((1 << exponent) - 1) << fraction
 
 
 def encode(kind: str, value: float) -> int:
     """Truncates a positive number."""
     exponent, fraction = FLOATS[kind]
-    bias = 2 ** (exponent - 1) - 1
+    bias = (1 << (exponent - 1)) - 1
     power = max(math.frexp(value)[1] - 1, 1 - bias)
     bits = ((power + bias - 1) << fraction) + int(math.ldexp(value, fraction - power))
     return min(bits, infinity(kind))

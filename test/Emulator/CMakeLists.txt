@@ -1,3 +1,1 @@
-if(TARGET HeddleEmulator)
-  heddle_program(heddle-probe Probe.cpp LINK HeddleEmulator HeddleRuntime)
-endif()
+heddle_program(heddle-probe Probe.cpp LINK HeddleEmulator HeddleRuntime)

@@ -1,5 +1,6 @@
 heddle_library(HeddleDriver
   Arguments.cpp
+  Emulation.cpp
   KernelFile.cpp
   Output.cpp
   Placement.cpp
@@ -7,4 +8,5 @@ heddle_library(HeddleDriver
   Timing.cpp
   Verdict.cpp
   Work.cpp
-  LINK HeddleCompiler HeddleFrontend HeddleReference HeddleRuntime HeddleTensors)
+  LINK HeddleCompiler HeddleEmulator HeddleFrontend HeddleReference HeddleRuntime
+       HeddleTensors)

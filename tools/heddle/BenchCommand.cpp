@@ -67,7 +67,7 @@ Status BenchCommand::run(Report &report) {
   Result<Session> session = call.open(/*needsGpu=*/true, report);
   if (!session)
     return session.error();
-  Result<std::unique_ptr<DeviceRunner>> compiled = call.compile(*session);
+  Result<std::unique_ptr<DeviceRunner>> compiled = call.loadOnGpu(*session);
   if (!compiled)
     return compiled.error();
   DeviceRunner &runner = **compiled;

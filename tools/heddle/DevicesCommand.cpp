@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Command.h"
+#include "Options.h"
 #include "heddle/Driver/Output.h"
+#include "heddle/Emulator/Emulator.h"
 #include "heddle/Runtime/Cuda.h"
 
 using namespace heddle;
@@ -14,9 +15,18 @@ namespace {
 class DevicesCommand final : public Command {
 public:
   Status run(Report &report) override {
+    Status status = listGpus(report);
+    DeviceInfo emulator = createEmulator()->info();
+    report.text += concat("emu: ", formatDevice(emulator), "\n");
+    report.json["emulator"] = jsonDevice(emulator);
+    return status;
+  }
+
+private:
+  static Status listGpus(Report &report) {
     Result<std::vector<DeviceInfo>> gpus = listCudaDevices();
     if (!gpus)
-      return gpus.error();
+      return suggestEmulator(gpus.error());
     llvm::json::Array list;
     for (const DeviceInfo &gpu : *gpus) {
       report.text +=

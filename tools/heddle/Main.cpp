@@ -35,7 +35,7 @@ static constexpr CommandEntry commands[] = {
     {"bench", "Check a kernel, and time it on the GPU",
      "heddle bench matmul.hed --random -D M=4096 -D N=4096 -D K=4096",
      createBenchCommand},
-    {"devices", "List the GPUs", "heddle devices --json",
+    {"devices", "List the GPUs and the emulator", "heddle devices --json",
      createDevicesCommand}};
 
 static std::string overview() {

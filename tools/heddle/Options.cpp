@@ -7,6 +7,7 @@
 #include "Options.h"
 
 #include "heddle/Driver/Output.h"
+#include "heddle/Emulator/Emulator.h"
 #include "heddle/Runtime/Cuda.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -23,13 +24,18 @@ heddle::splitAssignment(StringRef text, StringRef example) {
   return std::pair(name.str(), value.str());
 }
 
+Error heddle::suggestEmulator(const Error &noGpu) {
+  return makeError(noGpu.message, "\nWithout a GPU, 'heddle run --device emu' "
+                                  "runs a kernel on the emulator.");
+}
+
 KernelOptions::KernelOptions(cl::SubCommand &sub)
     : path(cl::Positional, cl::desc("FILE"), cl::sub(sub)),
       kernel("kernel", cl::value_desc("NAME"),
              cl::desc("The kernel, if the file has several"), cl::sub(sub)),
       architecture("arch", cl::value_desc("ARCH"),
                    cl::desc("The architecture, such as sm_80 (default: the "
-                            "GPU's, or sm_90a to compile)"),
+                            "GPU's, else sm_90a)"),
                    cl::sub(sub)),
       definitions("D", cl::Prefix, cl::value_desc("SIZE=N"),
                   cl::desc("Give a size, and compile it in"), cl::sub(sub)) {}
@@ -68,7 +74,8 @@ CallOptions::CallOptions(cl::SubCommand &sub)
       random("random", cl::desc("Fill the inputs that are not given"),
              cl::sub(sub)),
       seed("seed", cl::value_desc("N"),
-           cl::desc("Seeds --random and the check's sample (default: 0)"),
+           cl::desc("Seeds --random, the check's sample and the emulator "
+                    "(default: 0)"),
            cl::sub(sub)),
       layouts("layout", cl::value_desc("TENSOR=HOW"),
               cl::desc("Place a tensor: a list of column-major, offset:N, "
@@ -79,9 +86,10 @@ CallOptions::CallOptions(cl::SubCommand &sub)
       device("device", cl::desc("Where to run"), cl::init(DeviceKind::Auto),
              cl::values(
                  clEnumValN(DeviceKind::Auto, "auto",
-                            "cuda if there is a GPU, else ref (the default)"),
+                            "cuda if there is a GPU, else emu (the default)"),
                  clEnumValN(DeviceKind::Cuda, "cuda", "The first GPU"),
-                 clEnumValN(DeviceKind::Emulator, "emu", "Does not exist yet"),
+                 clEnumValN(DeviceKind::Emulator, "emu",
+                            "The emulator, which runs the PTX on the CPU"),
                  clEnumValN(DeviceKind::Reference, "ref",
                             "The reference evaluator, on the CPU")),
              cl::sub(sub)) {}
@@ -89,8 +97,6 @@ CallOptions::CallOptions(cl::SubCommand &sub)
 Status CallOptions::parse() {
   if (Status status = source.parse(); !status)
     return status;
-  if (device == DeviceKind::Emulator)
-    return makeError("--device emu does not exist yet; use cuda or ref");
   arguments = {.sizes = source.sizes, .random = random, .seed = seed};
   for (const std::string &input : inputs) {
     auto assignment = splitAssignment(input, "A=a.npy or alpha=0.5");
@@ -111,27 +117,36 @@ Status CallOptions::parse() {
   return {};
 }
 
-Result<std::unique_ptr<Device>> CallOptions::openGpu(bool needsGpu) const {
-  if (device == DeviceKind::Reference) {
+static const char *deviceName(DeviceKind kind) {
+  return kind == DeviceKind::Cuda       ? "cuda"
+         : kind == DeviceKind::Emulator ? "emu"
+                                        : "ref";
+}
+
+Result<DeviceKind> CallOptions::chooseDevice(bool needsGpu) const {
+  if (device == DeviceKind::Emulator || device == DeviceKind::Reference) {
     if (needsGpu)
-      return makeError(
-          "this command needs a GPU, so it cannot use --device ref");
-    return std::unique_ptr<Device>();
+      return makeError("this command needs a GPU, so it cannot use --device ",
+                       deviceName(device));
+    return device.getValue();
   }
-  if (device == DeviceKind::Cuda || needsGpu)
-    return openCudaDevice();
   // A GPU that exists but cannot be used is an error, not a reason to fall
   // back.
   Result<std::vector<DeviceInfo>> gpus = listCudaDevices();
+  bool mayChoose = device == DeviceKind::Auto && !needsGpu;
   if (gpus) {
-    llvm::errs() << "heddle: note: running on cuda, " << gpus->front().name
-                 << "\n";
-    return openCudaDevice();
+    if (mayChoose)
+      llvm::errs() << "heddle: note: running on cuda, " << gpus->front().name
+                   << "\n";
+    return DeviceKind::Cuda;
   }
-  llvm::errs()
-      << "heddle: note: running on ref, the reference evaluator, because "
-      << gpus.error().message << "\n";
-  return std::unique_ptr<Device>();
+  if (!mayChoose)
+    return suggestEmulator(
+        makeError(needsGpu ? "this command needs a GPU, but " : "",
+                  gpus.error().message));
+  llvm::errs() << "heddle: note: running on emu, the emulator, because "
+               << gpus.error().message << "\n";
+  return DeviceKind::Emulator;
 }
 
 Result<Session> CallOptions::open(bool needsGpu, Report &report) const {
@@ -141,7 +156,11 @@ Result<Session> CallOptions::open(bool needsGpu, Report &report) const {
   Result<Arguments> made = makeArguments(*file, arguments);
   if (!made)
     return made.error();
-  Result<std::unique_ptr<Device>> gpu = openGpu(needsGpu);
+  Result<DeviceKind> kind = chooseDevice(needsGpu);
+  if (!kind)
+    return kind.error();
+  Result<std::unique_ptr<Device>> gpu =
+      *kind == DeviceKind::Cuda ? openCudaDevice() : std::unique_ptr<Device>();
   if (!gpu)
     return gpu.error();
 
@@ -151,15 +170,15 @@ Result<Session> CallOptions::open(bool needsGpu, Report &report) const {
     sizes[name] = size;
   report.json["kernel"] = file->signature().name;
   report.json["sizes"] = std::move(sizes);
-  report.json["device"] = *gpu ? "cuda" : "ref";
+  report.json["device"] = deviceName(*kind);
   if (*gpu)
     report.json["gpu"] = jsonDevice((*gpu)->info());
-  return Session{std::move(*file), std::move(*made), std::move(*gpu)};
+  return Session{std::move(*file), std::move(*made), *kind, std::move(*gpu)};
 }
 
-Result<std::unique_ptr<DeviceRunner>>
-CallOptions::compile(const Session &session) const {
-  const DeviceInfo &info = session.gpu->info();
+Result<Plan> CallOptions::compile(const Session &session) const {
+  DeviceInfo info =
+      session.gpu ? session.gpu->info() : createEmulator()->info();
   Result<std::string> architecture = source.architecture.getValue();
   if (architecture->empty())
     architecture = architectureForDevice(info.major, info.minor);
@@ -169,8 +188,13 @@ CallOptions::compile(const Session &session) const {
   Assumptions assumptions =
       assumeCall(session.file.signature(), session.arguments.call(),
                  runtimeSizes ? NamedSizes() : source.sizes);
-  Result<Plan> plan = compileToPlan(
+  return compileToPlan(
       session.file.request(*architecture, assumptions, &llvm::errs()));
+}
+
+Result<std::unique_ptr<DeviceRunner>>
+CallOptions::loadOnGpu(const Session &session) const {
+  Result<Plan> plan = compile(session);
   if (!plan)
     return plan.error();
   return DeviceRunner::create(*session.gpu, *plan, session.arguments);

@@ -16,6 +16,9 @@ namespace heddle {
 Result<std::pair<std::string, std::string>>
 splitAssignment(llvm::StringRef text, llvm::StringRef example);
 
+/// Adds to the reason why there is no GPU that the emulator needs none.
+Error suggestEmulator(const Error &noGpu);
+
 /// Say which kernel to compile, and for what.
 struct KernelOptions {
   explicit KernelOptions(cl::SubCommand &sub);
@@ -31,11 +34,15 @@ struct KernelOptions {
   NamedSizes sizes;
 };
 
+enum class DeviceKind : uint8_t { Auto, Cuda, Emulator, Reference };
+
 /// A kernel with its arguments, ready to run.
 struct Session {
   KernelFile file;
   Arguments arguments;
-  /// Null for the reference evaluator.
+  /// Never Auto.
+  DeviceKind device;
+  /// Null unless the device is Cuda.
   std::unique_ptr<Device> gpu;
 };
 
@@ -47,15 +54,15 @@ public:
   Status parse();
   /// Also puts the kernel, the sizes and the device into \p report.
   Result<Session> open(bool needsGpu, Report &report) const;
-  /// Compiles for the session's very call, and loads it on its GPU.
-  Result<std::unique_ptr<DeviceRunner>> compile(const Session &session) const;
+  /// Compiles for the session's very call.
+  Result<Plan> compile(const Session &session) const;
+  /// Compiles, and loads the code on the session's GPU.
+  Result<std::unique_ptr<DeviceRunner>> loadOnGpu(const Session &session) const;
 
   uint64_t randomSeed() const { return seed; }
 
 private:
-  enum class DeviceKind : uint8_t { Auto, Cuda, Emulator, Reference };
-
-  Result<std::unique_ptr<Device>> openGpu(bool needsGpu) const;
+  Result<DeviceKind> chooseDevice(bool needsGpu) const;
 
   KernelOptions source;
   cl::list<std::string> inputs;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Options.h"
+#include "heddle/Driver/Emulation.h"
 #include "heddle/Driver/Output.h"
 #include "heddle/Driver/Verdict.h"
 #include "heddle/Tensors/Npy.h"
@@ -27,7 +28,9 @@ public:
               cl::sub(sub)),
         repeat("repeat", cl::value_desc("N"), cl::init(1),
                cl::desc("With --check: run N times, and demand the same bits"),
-               cl::sub(sub)) {}
+               cl::sub(sub)),
+        counters("counters", cl::desc("On the emulator: print what it counted"),
+                 cl::sub(sub)) {}
 
   Status parse() override;
   Status run(Report &report) override;
@@ -42,6 +45,7 @@ private:
   cl::list<std::string> saves;
   cl::opt<bool> check;
   cl::opt<unsigned> repeat;
+  cl::opt<bool> counters;
 
   std::map<std::string, std::string> pathsByName;
 };
@@ -83,10 +87,17 @@ RunCommand::findDestinations(const Signature &signature) const {
 
 Result<std::unique_ptr<Runner>>
 RunCommand::createRunner(const Session &session) const {
-  if (!session.gpu)
+  if (session.device == DeviceKind::Reference)
     return std::unique_ptr<Runner>(std::make_unique<ReferenceRunner>(
         session.file.kernel(), session.arguments));
-  Result<std::unique_ptr<DeviceRunner>> runner = call.compile(session);
+  if (session.device == DeviceKind::Emulator) {
+    Result<Plan> plan = call.compile(session);
+    if (!plan)
+      return plan.error();
+    return std::unique_ptr<Runner>(std::make_unique<EmulatorRunner>(
+        session.file, std::move(*plan), session.arguments, call.randomSeed()));
+  }
+  Result<std::unique_ptr<DeviceRunner>> runner = call.loadOnGpu(session);
   if (!runner)
     return runner.error();
   return std::unique_ptr<Runner>(std::move(*runner));
@@ -122,10 +133,20 @@ static void describeOutputs(const Signature &signature, const Outputs &outputs,
   report.json["results"] = std::move(results);
 }
 
+static void describeCounters(const EmulatorCounters &counters, bool print,
+                             Report &report) {
+  if (print)
+    report.text += formatCounters(counters);
+  report.json["counters"] = jsonCounters(counters);
+}
+
 Status RunCommand::run(Report &report) {
   Result<Session> session = call.open(/*needsGpu=*/false, report);
   if (!session)
     return session.error();
+  bool isEmulated = session->device == DeviceKind::Emulator;
+  if (counters && !isEmulated)
+    return makeError("--counters needs --device emu");
   Result<Destinations> destinations =
       findDestinations(session->file.signature());
   if (!destinations)
@@ -138,6 +159,9 @@ Status RunCommand::run(Report &report) {
     return outputs.error();
   describeOutputs(session->file.signature(), *outputs, destinations->empty(),
                   report);
+  if (isEmulated)
+    describeCounters(static_cast<EmulatorRunner &>(**runner).counters(),
+                     counters, report);
 
   if (check) {
     Result<Verdict> verdict = judgeRuns(*session, **runner, *outputs);

@@ -23,6 +23,8 @@ public:
 
   static bool isMlir(llvm::StringRef path) { return path.ends_with(".mlir"); }
 
+  /// As it was read, so MLIR for a `.mlir` file.
+  const SourceText &text() const { return file; }
   const ast::Program &program() const { return *parsed; }
   const ast::Kernel &kernel() const { return *chosen; }
   const Signature &signature() const { return chosen->signature; }

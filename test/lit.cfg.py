@@ -16,7 +16,6 @@ config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.binary_dir, "test")
 
 config.substitutions += [
-    ("%device", "--device cuda"),
     ("%examples", shlex.quote(os.path.join(config.source_dir, "examples"))),
     ("%python", shlex.quote(config.python)),
 ]
@@ -34,17 +33,19 @@ for name, tool in config.cuda_tools.items():
 config.environment["PATH"] = os.pathsep.join([*path, config.environment["PATH"]])
 
 
-def gpu_features():
-    """Returns `gpu` and the architecture, such as `sm_90`, if there is a GPU."""
+def device_features():
+    """Returns `cuda` if there is a GPU, and the architecture that tests run on."""
     heddle = shutil.which("heddle", path=bin_dir)
     if not heddle:
         return []
     devices = subprocess.run(
         [heddle, "devices"], capture_output=True, text=True, env=config.environment
     )
-    if devices.returncode != 0:
-        return []
-    return ["gpu", *re.findall(r"sm_\d+", devices.stdout)[:1]]
+    # The emulator is listed last.
+    architecture = re.findall(r"sm_\d+", devices.stdout)[:1]
+    return ["cuda", *architecture] if devices.returncode == 0 else architecture
 
 
-config.available_features.update(gpu_features())
+config.available_features.update(device_features())
+device = "cuda" if "cuda" in config.available_features else "emu"
+config.substitutions.append(("%device", f"--device {device}"))

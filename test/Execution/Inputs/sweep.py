@@ -38,6 +38,7 @@ STEPS = [
     "sum[{k}]({a} * {b} + {a})",
     "max[{k}](max({a} * {b}, 2 * {a}))",
 ]
+INDEX_SIZES = {"b": "Z", "r": "R", "i": "M", "j": "N", "k": "K"}
 EPILOGUES = ["{}", "{}", "{} + bias[j]", "max({}, 0)", "where(j <= i, {}, 0)"]
 
 
@@ -74,10 +75,8 @@ def make_kernel(rng):
     if "bias" in value:
         tensors["bias"] = ["j"]
 
-    sizes = {"b": "Z", "r": "R", "i": "M", "j": "N", "k": "K"}
-
     def declare(name, kind):
-        return f"{name}: {kind}[{', '.join(sizes[x] for x in tensors[name])}]"
+        return f"{name}: {kind}[{', '.join(INDEX_SIZES[x] for x in tensors[name])}]"
 
     inputs = ", ".join(declare(name, element) for name in tensors)
     result = access("C", [*batch, "i", "j"])
@@ -88,14 +87,19 @@ def make_kernel(rng):
     return source, tensors, on_tensor_cores
 
 
-def make_schedule(rng, on_tensor_cores):
-    mma = rng.choice(["none", "wmma", "sync", "wgmma", "wgmma"])
+def make_schedule(rng, on_tensor_cores, architecture):
+    # Now and then, ask for what cannot be had, which must be refused.
+    is_careless = rng.random() < 0.1
+    has_hopper = architecture == "sm_90a" or is_careless
+    mma = rng.choice(["none", "wmma", "sync"] + ["wgmma"] * 3 * has_hopper)
+    copies = ["registers", "async"] + ["tma"] * has_hopper
     if not on_tensor_cores:
         mma = "none"
     extents = [32, 64, 64, 96, 128, 128, 192, 256]
     depths = [16, 32, 32, 48, 64, 128]
     if mma == "none":
         extents, depths = [1, 8, 16, 32, 48, 64, 128], [1, 3, 4, 8, 16, 32]
+    rows = [64, 128, 128, 192, 256] if mma == "wgmma" and not is_careless else extents
     arrangements = {
         "none": ["", "pad", "pad 1", "swizzle", "transposed", "pad 4 transposed"],
         "wmma": ["", "pad", "pad 16", "transposed"],
@@ -107,7 +111,7 @@ def make_schedule(rng, on_tensor_cores):
         (0.9, f"mma {mma}"),
         (
             0.6,
-            f"tile i = {rng.choice(extents)}, j = {rng.choice(extents)}, "
+            f"tile i = {rng.choice(rows)}, j = {rng.choice(extents)}, "
             f"k = {rng.choice(depths)}",
         ),
         (0.15, f"warps i = {rng.choice([1, 2, 4, 8])}, j = {rng.choice([1, 2])}"),
@@ -115,7 +119,7 @@ def make_schedule(rng, on_tensor_cores):
         (0.2, f"vector {rng.choice([1, 2, 4, 8])}"),
         (0.5, f"prefetch {rng.choice([1, 2, 3, 4])}"),
         (0.3, f"reorder {rng.choice(['on', 'off'])}"),
-        (0.2, f"copy {rng.choice(['registers', 'async', 'tma'])}"),
+        (0.2, f"copy {rng.choice(copies)}"),
         (0.3, f"persist {rng.choice(['on', 'off'])}"),
         (0.2, f"group {rng.choice([1, 3, 8])}"),
         (0.05, "split k = 3"),
@@ -127,24 +131,42 @@ def make_schedule(rng, on_tensor_cores):
     return "schedule f {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
+def make_sizes(rng, tensors, device):
+    is_emulated = device == "emu"
+    unit = rng.choice([1, 16, 16, 16, 64])
+    most = rng.choice([40, 100, 150, 200] if is_emulated else [40, 300, 300, 700])
+    sizes = {x: unit * rng.randint(1, max(most // unit, 1)) for x in "MNK"}
+    if rng.random() < 0.15:
+        # More tiles than multiprocessors, so that persistent blocks loop.
+        rows, columns = (384, 256) if is_emulated else (2304, 2048)
+        sizes.update(M=rows + unit, N=columns + unit)
+    for index, size in INDEX_SIZES.items():
+        if size not in sizes and any(index in indices for indices in tensors.values()):
+            sizes[size] = rng.randint(1, 3)
+    return sizes
+
+
+def make_layout(rng, extents):
+    layouts = ["column-major", "offset:1", "offset:16", "step:2"]
+    if len(extents) > 1:
+        aligned = -(-extents[-1] // 16) * 16
+        layouts += [f"pitch:{extents[-1] + rng.randint(1, 9)}"]
+        layouts += [f"pitch:{aligned + 16 * rng.randint(0, 3)}"] * 2
+        layouts += [f"column-major,pitch:{extents[0] + rng.choice([1, 8, 16])}"]
+    return rng.choice(layouts)
+
+
 def make_case(seed, device):
     """Returns the source and the command that reads it."""
     rng = random.Random(seed)
     source, tensors, on_tensor_cores = make_kernel(rng)
+    architecture = rng.choice(["sm_90a"] * 4 + ["sm_80", "sm_80", "sm_86"])
     if rng.random() < 0.85:
-        source += make_schedule(rng, on_tensor_cores)
+        source += make_schedule(rng, on_tensor_cores, architecture)
 
-    unit = rng.choice([1, 16, 16, 16, 64])
-    most = rng.choice([40, 300, 300, 700])
-    sizes = {x: unit * rng.randint(1, max(most // unit, 1)) for x in "MNK"}
-    if rng.random() < 0.15:
-        # More tiles than multiprocessors, so that persistent blocks loop.
-        sizes.update(M=2304 + unit, N=2048 + unit)
-    for index, size in (("b", "Z"), ("r", "R")):
-        if any(index in indices for indices in tensors.values()):
-            sizes[size] = rng.randint(1, 3)
+    sizes = make_sizes(rng, tensors, device)
     options = [f"-D{name}={value}" for name, value in sizes.items()]
-    options += ["--arch", rng.choice(["sm_90a"] * 4 + ["sm_80", "sm_80", "sm_86"])]
+    options += ["--arch", architecture]
     if device == "none":
         emit = ["--emit=cubin", "-o", os.devnull] if shutil.which("ptxas") else []
         kept = options if rng.random() < 0.7 else options[-2:]
@@ -152,11 +174,13 @@ def make_case(seed, device):
 
     if rng.random() < 0.6:
         options.append("--runtime-sizes")
-    for name in tensors:
-        if rng.random() < 0.1:
-            how = rng.choice(["column-major", "offset:1", "offset:16", "step:2"])
+    for name, indices in tensors.items():
+        if rng.random() < 0.2:
+            how = make_layout(rng, [sizes[INDEX_SIZES[x]] for x in indices])
             options += ["--layout", f"{name}={how}"]
-    run = ["--device", device, "--random", "--check", "--repeat=2"]
+    run = ["--device", device, "--random", "--check", f"--seed={seed}"]
+    if device != "emu" or rng.random() < 0.25:
+        run.append("--repeat=2")
     return source, ["heddle", "run", "-", *options, *run]
 
 
@@ -180,7 +204,7 @@ def try_case(seed, device):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--device", default="emu")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     options = parser.parse_args()

@@ -1,1 +1,1 @@
-heddle_unittest(DriverTests DriverTest.cpp LINK HeddleDriver)
+heddle_unittest(DriverTests DriverTest.cpp SabotageTest.cpp LINK HeddleDriver)

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Machine.h"
 #include "Matrix.h"
 
 #include <algorithm>
@@ -147,6 +148,25 @@ static void countBanks(Warp &warp, const Matrix &matrix,
   warp.countMatrixRows(std::span(pieces).first(count), place.direction);
 }
 
+/// Counts the sectors of the matrix's pieces, 32 at a time.
+static void countSectors(Warp &warp, const Matrix &matrix, Direction direction,
+                         uint64_t start, uint64_t pitch) {
+  size_t across = matrix.lineBytes() / pieceBytes;
+  size_t total = across * matrix.lineCount();
+  for (size_t first = 0; first < total; first += laneCount) {
+    Lanes pieces;
+    uint32_t lanes = 0;
+    for (size_t lane = 0; lane < laneCount; ++lane) {
+      size_t piece = first + lane;
+      pieces[lane] =
+          start + piece / across * pitch + piece % across * pieceBytes;
+      lanes |= uint32_t(piece < total) << lane;
+    }
+    warp.state->countAccess(Space::Global, pieces, pieceBytes, direction,
+                            lanes);
+  }
+}
+
 bool MatrixInMemory::transfer(Warp &warp, Matrix &matrix) const {
   uint64_t start = addressFrom(readUniform(warp, address.slots[0],
                                            space == Space::Shared ? 32 : 64,
@@ -174,8 +194,10 @@ bool MatrixInMemory::transfer(Warp &warp, Matrix &matrix) const {
     else
       std::memcpy(memory, matrix.line(line), bytes);
   }
-  if (space == Space::Shared)
+  if ((space == Space::Generic ? spaceOf(start) : space) == Space::Shared)
     countBanks(warp, matrix, *this, start, pitch);
+  else
+    countSectors(warp, matrix, direction, start, pitch);
   return true;
 }
 

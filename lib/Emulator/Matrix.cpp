@@ -110,28 +110,30 @@ static void narrow(const double *values, Matrix &matrix, bool saturates) {
                [](double sum) { return int32_t(int64_t(sum)); });
 }
 
-/// Adds to \p sums, a column at a time, which stays in the CPU's registers.
+/// Adds to \p sums, in strips of a column that stay in the CPU's registers.
 /// Only f64 needs a fused operation: narrower products are exact.
-template <size_t rows>
 static void accumulate(double *sums, const double *left, const double *right,
-                       size_t columns, size_t depth, bool isFused) {
-  for (size_t j = 0; j < columns; ++j) {
-    std::array<double, rows> column;
-    std::copy_n(sums + j * rows, rows, column.begin());
-    for (size_t k = 0; k < depth; ++k)
-      for (size_t i = 0; i < rows; ++i) {
-        double x = left[k * rows + i], y = right[k * columns + j];
-        column[i] = isFused ? std::fma(x, y, column[i]) : x * y + column[i];
-      }
-    std::ranges::copy(column, sums + j * rows);
-  }
+                       size_t rows, size_t columns, size_t depth,
+                       bool isFused) {
+  std::array<double, 8> strip;
+  for (size_t j = 0; j < columns; ++j)
+    for (size_t top = 0; top < rows;
+         top += strip.size(), sums += strip.size()) {
+      std::copy_n(sums, strip.size(), strip.begin());
+      for (size_t k = 0; k < depth; ++k)
+        for (size_t i = 0; i < strip.size(); ++i) {
+          double x = left[k * rows + top + i], y = right[k * columns + j];
+          strip[i] = isFused ? std::fma(x, y, strip[i]) : x * y + strip[i];
+        }
+      std::ranges::copy(strip, sums);
+    }
 }
 
 Matrix MatrixProduct::compute(const Matrix &left, const Matrix &right,
                               const Matrix *addend) const {
-  double x[Matrix::maxRows * Matrix::maxDepth];
+  double x[16 * Matrix::maxDepth];
   double y[Matrix::maxColumns * Matrix::maxDepth];
-  double sums[Matrix::maxRows * Matrix::maxColumns];
+  double sums[Matrix::maxElements];
   size_t rows = left.rows;
   widen(left, x);
   widen(right, y);
@@ -142,10 +144,7 @@ Matrix MatrixProduct::compute(const Matrix &left, const Matrix &right,
   else
     std::fill_n(sums, rows * n, 0.0);
 
-  if (rows == Matrix::maxRows)
-    accumulate<Matrix::maxRows>(sums, x, y, n, k, a == f64);
-  else
-    accumulate<Matrix::maxRows / 2>(sums, x, y, n, k, a == f64);
+  accumulate(sums, x, y, rows, n, k, a == f64);
 
   Matrix result(d, rows, n);
   narrow(sums, result, saturates);
@@ -187,8 +186,7 @@ bool MatrixProduct::hasValidTypes() const {
 
 Fragment::Fragment(Decoder &decoder, Role role, ScalarType type, unsigned rows,
                    unsigned columns)
-    : type(type), rows(rows), columns(columns),
-      wordBytes(std::max(type.bytes(), 4U)),
+    : type(type), rows(rows), columns(columns), wordBytes(registerBytes(type)),
       wordsPerRun(role == Role::Factor ? 1 : 2 * type.bytes() / wordBytes) {
   size_t count = rows * columns * type.bytes() / (wordBytes * laneCount);
   slots = role == Role::Result ? decoder.destinations(count)

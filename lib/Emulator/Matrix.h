@@ -19,6 +19,11 @@ namespace heddle::emu {
 /// The bytes of a row of an 8x8 matrix, which move as one piece.
 constexpr unsigned pieceBytes = 16;
 
+/// The size of the registers that hold elements of \p type.
+inline unsigned registerBytes(ScalarType type) {
+  return type.bits == 64 ? 8 : 4;
+}
+
 /// One warp's share of an operand, packed as in memory. B is kept transposed,
 /// so that k runs along the rows of both factors.
 struct Matrix {
@@ -38,13 +43,15 @@ struct Matrix {
     return isColumnMajor ? column * rows + row : row * columns + column;
   }
 
-  static constexpr size_t maxRows = 16, maxColumns = 256, maxDepth = 32;
+  /// The largest are those of `wgmma`, with 16 rows to a warp.
+  static constexpr size_t maxColumns = 256, maxDepth = 32,
+                          maxElements = 16 * maxColumns;
 
   ScalarType type;
   unsigned rows, columns;
   bool isColumnMajor;
-  /// Enough for the widest accumulator, and not initialised.
-  uint8_t bytes[maxRows * maxColumns * sizeof(float)];
+  /// Not initialised.
+  uint8_t bytes[maxElements * sizeof(float)];
 };
 
 /// D = A * B + C, as an instruction's modifiers describe it.

@@ -76,11 +76,14 @@ static void decodeMatrixMove(Decoder &decoder, Direction direction) {
 }
 
 static bool isMmaShape(const MatrixProduct &product) {
-  if (product.a.bits == 64)
-    return product.m == 8 && product.n == 8 && product.k == 4;
+  // A run of four lanes spans this much of k.
+  unsigned step = product.a.bits == 64 ? 4 : pieceBytes * 8 / product.a.bits;
+  if (product.m == 8)
+    return product.n == 8 && product.k == step &&
+           (product.a.bits == 64 || !product.a.isFloat());
   return product.m == 16 && product.n == 8 &&
-         (product.depthBytes() == pieceBytes ||
-          product.depthBytes() == 2 * pieceBytes);
+         (product.k == step || product.k == 2 * step ||
+          (product.k == 4 * step && product.a.bits == 64));
 }
 
 static void decodeMma(Decoder &decoder) {

@@ -16,10 +16,12 @@
 #include <cstring>
 #include <utility>
 
+using namespace heddle;
 using namespace heddle::emu;
 using enum ScalarType::Kind;
 
-static constexpr unsigned side = 16;
+/// Of the largest fragment, which has 1 KiB.
+static constexpr size_t maxPieces = 1024 / pieceBytes;
 static constexpr ScalarType f16{Float, 16};
 
 namespace {
@@ -30,12 +32,12 @@ enum class Use : uint8_t { A, B, Accumulator };
 class OpaqueFragment {
 public:
   /// Takes the next operand. \p isColumnLayout is for the modifier `.col`.
-  OpaqueFragment(Decoder &decoder, Use use, ScalarType type,
-                 bool isColumnLayout, bool isWritten);
+  OpaqueFragment(Decoder &decoder, const MatrixProduct &shape, Use use,
+                 ScalarType type, bool isColumnLayout, bool isWritten);
 
   /// A matrix of the fragment's shape and layout, yet to be filled.
   Matrix blank() const {
-    return {type, side, columns, isColumnLayout != (use == Use::B)};
+    return {type, rows, columns, isColumnLayout != (use == Use::B)};
   }
   Matrix gather(Warp &warp) const;
   void scatter(Warp &warp, const Matrix &matrix) const;
@@ -47,7 +49,7 @@ private:
   Use use;
   ScalarType type;
   bool isColumnLayout;
-  unsigned columns;
+  unsigned rows, columns;
   std::vector<Slot> slots;
 };
 
@@ -65,9 +67,6 @@ struct MatrixInMemory {
 };
 
 } // namespace
-
-/// The k of the one shape that a factor of \p type has here.
-static unsigned depthOf(ScalarType type) { return type.kind == TF32 ? 8 : 16; }
 
 /// Spreads every bit of \p value over all the others.
 static uint64_t scramble(uint64_t value) {
@@ -88,14 +87,17 @@ static unsigned permute(unsigned index, unsigned count, uint64_t key) {
   return index;
 }
 
-OpaqueFragment::OpaqueFragment(Decoder &decoder, Use use, ScalarType type,
-                               bool isColumnLayout, bool isWritten)
+OpaqueFragment::OpaqueFragment(Decoder &decoder, const MatrixProduct &shape,
+                               Use use, ScalarType type, bool isColumnLayout,
+                               bool isWritten)
     : use(use), type(type), isColumnLayout(isColumnLayout),
-      columns(use == Use::Accumulator ? side : depthOf(type)) {
-  size_t count = side * columns * type.bytes() / (4 * laneCount);
-  // Factors of f16 hold each element twice.
+      rows(use == Use::B ? shape.n : shape.m),
+      columns(use == Use::Accumulator ? shape.n : shape.k) {
+  size_t count =
+      rows * columns * type.bytes() / (registerBytes(type) * laneCount);
+  // Factors of f16 repeat their elements to fill eight registers.
   if (use != Use::Accumulator && type == f16)
-    count *= 2;
+    count = 8;
   slots = isWritten ? decoder.destinations(count) : decoder.sources(count);
 }
 
@@ -108,13 +110,14 @@ void OpaqueFragment::forEachElement(Warp &warp, const Matrix &matrix,
   bool hasOwnOrder = isColumnLayout && use != Use::Accumulator;
   uint64_t key =
       scramble(scramble(warp.seed()) + 2 * uint64_t(use) + hasOwnOrder);
-  unsigned bytes = type.bytes(), next = 0;
+  unsigned bytes = type.bytes(), wordBytes = registerBytes(type), next = 0;
+  int rowBits = std::countr_zero(rows);
   for (Slot slot : slots)
     for (uint64_t &word : warp[slot])
-      for (unsigned offset = 0; offset < 4; offset += bytes) {
-        unsigned element = permute(next++, side * columns, key);
+      for (unsigned offset = 0; offset < wordBytes; offset += bytes) {
+        unsigned element = permute(next++, rows * columns, key);
         body(reinterpret_cast<uint8_t *>(&word) + offset,
-             matrix.position(element % side, element / side) * bytes);
+             matrix.position(element & (rows - 1), element >> rowBits) * bytes);
       }
 }
 
@@ -139,7 +142,7 @@ static void countBanks(Warp &warp, const Matrix &matrix,
                        uint64_t pitch) {
   bool isWide = place.use == Use::Accumulator && matrix.type.bits == 32;
   unsigned width = isWide ? 2 * pieceBytes : pieceBytes;
-  std::array<uint64_t, size_t(side) * side * 4 / pieceBytes> pieces;
+  std::array<uint64_t, maxPieces> pieces;
   size_t count = 0;
   for (unsigned left = 0; left < matrix.lineBytes(); left += width)
     for (unsigned line = 0; line < matrix.lineCount(); ++line)
@@ -151,19 +154,18 @@ static void countBanks(Warp &warp, const Matrix &matrix,
 /// Counts the sectors of the matrix's pieces, 32 at a time.
 static void countSectors(Warp &warp, const Matrix &matrix, Direction direction,
                          uint64_t start, uint64_t pitch) {
-  size_t across = matrix.lineBytes() / pieceBytes;
+  unsigned bytes = std::min(pieceBytes, matrix.lineBytes());
+  size_t across = matrix.lineBytes() / bytes;
   size_t total = across * matrix.lineCount();
   for (size_t first = 0; first < total; first += laneCount) {
     Lanes pieces;
     uint32_t lanes = 0;
     for (size_t lane = 0; lane < laneCount; ++lane) {
       size_t piece = first + lane;
-      pieces[lane] =
-          start + piece / across * pitch + piece % across * pieceBytes;
+      pieces[lane] = start + piece / across * pitch + piece % across * bytes;
       lanes |= uint32_t(piece < total) << lane;
     }
-    warp.state->countAccess(Space::Global, pieces, pieceBytes, direction,
-                            lanes);
+    warp.state->countAccess(Space::Global, pieces, bytes, direction, lanes);
   }
 }
 
@@ -178,15 +180,17 @@ bool MatrixInMemory::transfer(Warp &warp, Matrix &matrix) const {
     pitch =
         int64_t(matrix.type.bytes()) *
         int32_t(readUniform(warp, *stride, 32, "the stride of a WMMA matrix"));
-  if (pitch % pieceBytes != 0)
-    warp.fail("misaligned WMMA matrix: its stride of " + std::to_string(pitch) +
-              " bytes is not a multiple of 16");
+  unsigned lineAlignment = std::min(pieceBytes, bytes);
+  if (pitch % lineAlignment != 0)
+    warp.fail(concat("misaligned WMMA matrix: its stride of ", pitch,
+                     " bytes is not a multiple of ", lineAlignment));
 
-  unsigned startAlignment = matrix.type.bits == 8 ? pieceBytes : 2 * pieceBytes;
+  unsigned startAlignment =
+      matrix.type.bits == 8 ? lineAlignment : std::min(2 * pieceBytes, bytes);
   for (unsigned line = 0; line < matrix.lineCount(); ++line) {
     uint8_t *memory =
         warp.access(space, start + line * pitch, bytes,
-                    line == 0 ? startAlignment : pieceBytes, direction);
+                    line == 0 ? startAlignment : lineAlignment, direction);
     if (!memory)
       return false;
     if (direction == Direction::Read)
@@ -205,17 +209,27 @@ static bool takeColumnLayout(Decoder &decoder) {
   return decoder.requireOneOf({"row", "col"}) == 1;
 }
 
-static unsigned takeDepth(Decoder &decoder) {
-  return decoder.requireOneOf({"m16n16k8", "m16n16k16"}) == 0 ? 8 : 16;
+static MatrixProduct takeWmmaShape(Decoder &decoder) {
+  static constexpr std::array<unsigned, 3> shapes[] = {
+      {16, 16, 16}, {32, 8, 16}, {8, 32, 16}, {16, 16, 8}, {8, 8, 4}};
+  MatrixProduct product;
+  product.takeShape(decoder);
+  decoder.expect(
+      std::ranges::count(shapes, std::array{product.m, product.n, product.k}));
+  return product;
 }
 
 static bool isFragmentType(Use use, ScalarType type, unsigned depth) {
+  auto isAmong = [&](std::initializer_list<ScalarType> types) {
+    return std::ranges::count(types, type) > 0;
+  };
+  if (depth == 4)
+    return isAmong({{Float, 64}});
+  if (depth == 8)
+    return isAmong({{use == Use::Accumulator ? Float : TF32, 32}});
   if (use == Use::Accumulator)
-    return type == ScalarType{Float, 32} ||
-           (depth == 16 && (type == f16 || type == ScalarType{Signed, 32}));
-  static constexpr ScalarType factors[] = {
-      f16, {BFloat, 16}, {TF32, 32}, {Signed, 8}, {Unsigned, 8}};
-  return std::ranges::count(factors, type) && depth == depthOf(type);
+    return isAmong({f16, {Float, 32}, {Signed, 32}});
+  return isAmong({f16, {BFloat, 16}, {Signed, 8}, {Unsigned, 8}});
 }
 
 static Category categoryOf(const MatrixInMemory &place) {
@@ -231,7 +245,8 @@ static void decodeTransfer(Decoder &decoder, Direction direction, Use use) {
   bool isLoad = direction == Direction::Read;
   bool isColumnLayout = takeColumnLayout(decoder);
   ScalarType type = decoder.type();
-  decoder.expect(isFragmentType(use, type, takeDepth(decoder)));
+  MatrixProduct shape = takeWmmaShape(decoder);
+  decoder.expect(isFragmentType(use, type, shape.k));
 
   MatrixInMemory place;
   place.direction = direction;
@@ -241,7 +256,7 @@ static void decodeTransfer(Decoder &decoder, Direction direction, Use use) {
                  place.space == Space::Global || place.space == Space::Shared);
   if (!isLoad)
     place.address = decoder.operand(Operand::Kind::Address);
-  OpaqueFragment fragment(decoder, use, type, isColumnLayout, isLoad);
+  OpaqueFragment fragment(decoder, shape, use, type, isColumnLayout, isLoad);
   if (isLoad)
     place.address = decoder.operand(Operand::Kind::Address);
   decoder.expect(place.address.slots.size() == 1);
@@ -259,7 +274,7 @@ static void decodeTransfer(Decoder &decoder, Direction direction, Use use) {
 static void takeTypes(Decoder &decoder, MatrixProduct &product) {
   product.d = decoder.type();
   ScalarType second = decoder.type();
-  if (second.kind == Float) {
+  if (second.kind == Float && second.bits < 64) {
     product.a = product.b = f16;
     product.c = second;
     return;
@@ -272,18 +287,16 @@ static void takeTypes(Decoder &decoder, MatrixProduct &product) {
 static void decodeProduct(Decoder &decoder) {
   bool isAColumns = takeColumnLayout(decoder);
   bool isBColumns = takeColumnLayout(decoder);
-  MatrixProduct product;
-  product.m = product.n = side;
-  product.k = takeDepth(decoder);
+  MatrixProduct product = takeWmmaShape(decoder);
   product.saturates = decoder.accept("satfinite");
   takeTypes(decoder, product);
   decoder.expect(product.hasValidTypes() && product.a == product.b &&
                  isFragmentType(Use::A, product.a, product.k));
 
-  OpaqueFragment d(decoder, Use::Accumulator, product.d, false, true);
-  OpaqueFragment a(decoder, Use::A, product.a, isAColumns, false);
-  OpaqueFragment b(decoder, Use::B, product.b, isBColumns, false);
-  OpaqueFragment c(decoder, Use::Accumulator, product.c, false, false);
+  OpaqueFragment d(decoder, product, Use::Accumulator, product.d, false, true);
+  OpaqueFragment a(decoder, product, Use::A, product.a, isAColumns, false);
+  OpaqueFragment b(decoder, product, Use::B, product.b, isBColumns, false);
+  OpaqueFragment c(decoder, product, Use::Accumulator, product.c, false, false);
   defineForWholeWarp(decoder, Category::Matrix, [=](Warp &warp) {
     Matrix addend = c.gather(warp);
     d.scatter(warp, product.compute(a.gather(warp), b.gather(warp), &addend));

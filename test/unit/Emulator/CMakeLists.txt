@@ -1,0 +1,6 @@
+heddle_unittest(EmulatorTests
+  MatrixTest.cpp
+  LINK HeddleEmulator)
+if(TARGET EmulatorTests)
+  target_include_directories(EmulatorTests PRIVATE ${PROJECT_SOURCE_DIR}/lib/Emulator)
+endif()

@@ -41,12 +41,15 @@ static bool isOver(Rendezvous &use, unsigned liveWarps) {
 
 static void await(WarpState &state, const std::shared_ptr<Rendezvous> &use,
                   const std::string &name,
-                  const std::function<unsigned()> &liveWarps) {
+                  const std::function<unsigned()> &liveWarps,
+                  const std::function<void()> &then) {
   state.wait(
-      [&state, use, liveWarps] {
-        if (isOver(*use, liveWarps()))
-          state.clock.join(use->clock);
-        return use->isOver;
+      [&state, use, liveWarps, then] {
+        if (!isOver(*use, liveWarps()))
+          return false;
+        state.clock.join(use->clock);
+        then();
+        return true;
       },
       [=] {
         return concat(name, ", where ", use->arrived, " of ",
@@ -71,11 +74,60 @@ static void decodeClusterBarrier(Decoder &decoder) {
                        "for it, in turns");
     if (isWait)
       return await(state, std::exchange(state.clusterArrival, nullptr),
-                   "the cluster's barrier", liveWarps);
+                   "the cluster's barrier", liveWarps, [] {});
     // A relaxed arrival still publishes the mbarriers that a fence has covered.
     state.clusterArrival = arrive(state, state.machine.clusterBarrier, 0,
                                   releases || state.hasFencedMbarriers);
     isOver(*state.clusterArrival, liveWarps());
+  });
+}
+
+/// The use of a block's barrier that the warp joins; null after a report.
+static std::shared_ptr<Rendezvous> arriveAtNamed(Warp &warp, Slot name,
+                                                 Slot count) {
+  WarpState &state = *warp.state;
+  uint32_t number = warp[name][firstLane(warp)],
+           threads = warp[count][firstLane(warp)];
+  if (number >= state.block.barriers.size() || threads % laneCount) {
+    warp.fail(
+        concat("there is no barrier ", number, " for ", threads, " threads"));
+    return nullptr;
+  }
+  std::shared_ptr<Rendezvous> use =
+      arrive(state, state.block.barriers[number], threads, /*releases=*/true);
+  isOver(*use, state.block.liveWarps);
+  return use;
+}
+
+static void awaitNamed(Warp &warp, Slot name,
+                       const std::shared_ptr<Rendezvous> &use,
+                       const std::function<void()> &then) {
+  await(
+      *warp.state, use,
+      concat("barrier ", uint32_t(warp[name][firstLane(warp)])),
+      [&block = warp.state->block] { return block.liveWarps; }, then);
+}
+
+static void decodeReducingBarrier(Decoder &decoder) {
+  unsigned operation = decoder.requireOneOf({"popc", "and", "or"});
+  decoder.type();
+  Slot result = decoder.destination(), name = decoder.source(),
+       count = zeroSlot;
+  Operand vote = decoder.operand(Kind::Value);
+  if (decoder.hasOperand())
+    count = std::exchange(vote, decoder.operand(Kind::Value)).slots.front();
+  decoder.defineCollective(Category::Synchronization, [=](Warp &warp) {
+    std::shared_ptr<Rendezvous> use = arriveAtNamed(warp, name, count);
+    if (!use)
+      return;
+    warp.forEachLane([&](unsigned lane) {
+      ++use->votes[(warp[vote.slots.front()][lane] & 1) ^ vote.isNegated];
+    });
+    awaitNamed(warp, name, use, [=, &warp] {
+      auto [noes, ayes] = use->votes;
+      warp[result].fill(
+          std::array<unsigned, 3>{ayes, noes == 0, ayes != 0}[operation]);
+    });
   });
 }
 
@@ -94,22 +146,15 @@ static void decodeBarrier(Decoder &decoder) {
   }
 
   decoder.accept("cta");
+  if (decoder.accept("red"))
+    return decodeReducingBarrier(decoder);
   bool waits = decoder.requireOneOf({"arrive", "sync"});
   Slot name = decoder.source(),
        count = decoder.hasOperand() || !waits ? decoder.source() : zeroSlot;
   decoder.defineCollective(Category::Synchronization, [=](Warp &warp) {
-    WarpState &state = *warp.state;
-    uint32_t number = warp[name][firstLane(warp)],
-             threads = warp[count][firstLane(warp)];
-    if (number >= state.block.barriers.size() || threads % laneCount)
-      return warp.fail(
-          concat("there is no barrier ", number, " for ", threads, " threads"));
-    std::shared_ptr<Rendezvous> use =
-        arrive(state, state.block.barriers[number], threads, /*releases=*/true);
-    isOver(*use, state.block.liveWarps);
-    if (waits)
-      await(state, use, concat("barrier ", number),
-            [&state] { return state.block.liveWarps; });
+    if (std::shared_ptr<Rendezvous> use = arriveAtNamed(warp, name, count);
+        use && waits)
+      awaitNamed(warp, name, use, [] {});
   });
 }
 

@@ -43,6 +43,8 @@ struct Rendezvous {
   unsigned expected = 0;
   bool isOver = false;
   Clock clock;
+  /// The threads whose predicate for `bar.red` was false, and true.
+  std::array<unsigned, 2> votes = {};
 };
 
 struct Mbarrier {

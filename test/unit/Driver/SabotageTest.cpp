@@ -32,14 +32,16 @@ struct Sabotage {
 // Line 3 of every rung, where C, the sum, A and B are at columns 3, 13, 20, 30.
 constexpr const char *statement = "  C[i, j] = sum[k](A[i, k] * B[k, j])";
 
+// A read that overtakes the first write finds memory uninitialised.
 const Sabotage sabotages[] = {
-    {"Barrier", "10-swizzle.hed", "bar.sync[^;]*;", "", "3:(13|20|30)", "race"},
+    {"Barrier", "10-swizzle.hed", "bar.sync[^;]*;", "", "3:(13|20|30)",
+     "race|uninitialised"},
     {"CopyWait", "14-stages.hed", "cp.async.wait_group[^;]*;", "",
      "3:(13|20|30)", "cp.async"},
     {"WgmmaWait", "12-wgmma.hed", "wgmma.wait_group[^;]*;", "",
      "3:(3|13|20|30)", "wgmma"},
     {"MbarrierWait", "15-tma.hed", "mbarrier.try_wait[^%]*(%p[0-9]+)[^;]*;",
-     "setp.eq.u32 \\1, 0, 0;", "3:(13|20|30)", "mbarrier"},
+     "setp.eq.u32 \\1, 0, 0;", "3:(13|20|30)", "mbarrier|uninitialised"},
     {"ProxyFence", "12-wgmma.hed", "fence.proxy.async[^;]*;", "", "3:13",
      "fence"},
     {"LoadMask", "10-swizzle.hed", "@%p[0-9]+ ld.global", "ld.global", "3:20",

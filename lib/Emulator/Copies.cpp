@@ -91,10 +91,7 @@ static void decodeThreadCopy(Decoder &decoder) {
       startCopy(warp, lane, targets[lane] = addressOf(warp, target, lane),
                 sources[lane] = addressOf(warp, source, lane), bytes, count);
     });
-    warp.state->countAccess(Space::Global, sources, bytes, Direction::Read,
-                            readers);
-    warp.state->countAccess(Space::Shared, targets, bytes, Direction::Write,
-                            warp.active);
+    warp.state->countCopy(targets, sources, bytes, readers);
   });
 }
 
@@ -265,11 +262,11 @@ static void storeChunks(Warp &warp, unsigned lane,
   for (const Chunk &chunk : chunks) {
     std::optional<SharedPlace> place =
         state.findShared(chunk.shared, chunkBytes, chunkBytes, Direction::Read);
-    if (place && chunk.bytes && state.touch(*place, chunk.bytes, read, lane))
-      if (uint8_t *target =
-              warp.access(Space::Global, chunk.global, chunk.bytes, chunkBytes,
-                          Direction::Write, lane))
-        std::memcpy(target, place->data(), chunk.bytes);
+    // The hardware writes a whole chunk, also where a row ends inside it.
+    if (place && chunk.bytes && state.touch(*place, chunkBytes, read, lane))
+      if (uint8_t *target = warp.access(Space::Global, chunk.global, chunkBytes,
+                                        chunkBytes, Direction::Write, lane))
+        std::memcpy(target, place->data(), chunkBytes);
   }
 }
 

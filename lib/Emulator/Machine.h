@@ -140,6 +140,9 @@ struct WarpState {
   /// Counts sectors or banks for the active lanes of one instruction.
   void countAccess(Space space, const Lanes &addresses, unsigned bytes,
                    Direction direction, uint32_t lanes);
+  /// The same for `cp.async`, in which only \p readers read their source.
+  void countCopy(const Lanes &targets, const Lanes &sources, unsigned bytes,
+                 uint32_t readers);
 
   Machine &machine;
   Block &block;

@@ -16,8 +16,13 @@ uint64_t FloatFormat::write(double value) const {
     value = value > 0 ? std::min(value, 1.0) : 0;
   if (rectifies && value <= 0)
     value = 0;
-  uint64_t bits = encodeFloat(type, value, rounding, staysFinite);
-  return flushes && read(bits) == 0 ? encodeFloat(type, read(bits)) : bits;
+  // The hardware flushes what would be subnormal if the exponent had no floor.
+  if (flushes &&
+      flushSubnormal(type,
+                     decodeFloat(type, encodeFloat(type, 2 * value, rounding)) /
+                         2) == 0)
+    value = std::copysign(0.0, value);
+  return encodeFloat(type, value, rounding, staysFinite);
 }
 
 /// Rounds to the neighbour with an odd last bit, which a second rounding to

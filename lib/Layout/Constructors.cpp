@@ -189,12 +189,15 @@ Layout heddle::wmmaOperandLayout(const Layout &accumulator, Side side,
 Layout heddle::widenRuns(Layout layout, unsigned axis, int64_t width) {
   Layout::Bases &registers = layout.bases[Register],
                 &lanes = layout.bases[Lane];
+  // A lane bit is traded once: what it has received stays there.
+  const Layout::Bases original = lanes;
   for (int64_t run = layout.contiguity(axis); run < width;
        run = layout.contiguity(axis)) {
     Coord *lane = llvm::find(lanes, layout.along(axis, run));
     Coord *spare = llvm::find_if(
         registers, [&](const Coord &basis) { return basis[axis] > run; });
-    if (lane == lanes.end() || spare == registers.end())
+    if (lane == lanes.end() || !llvm::is_contained(original, *lane) ||
+        spare == registers.end())
       break;
     std::swap(*lane, *spare);
   }

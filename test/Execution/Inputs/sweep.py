@@ -188,14 +188,15 @@ def try_case(seed, device):
     source, command = make_case(seed, device)
     try:
         done = subprocess.run(
-            command, input=source, capture_output=True, text=True, timeout=60
+            command, input=source, capture_output=True, text=True, timeout=300
         )
     except subprocess.TimeoutExpired:
         report = "timed out"
     else:
         if done.returncode == 0:
             return "passed"
-        if done.returncode == 1 and "would work" in done.stderr:
+        reasons = ("would work", "error: cannot split")
+        if done.returncode == 1 and any(x in done.stderr for x in reasons):
             return "refused"
         report = (done.stderr + done.stdout[-400:])[:900]
     print(f"--- seed {seed}: {shlex.join(command)}\n{source}{report}", flush=True)

@@ -75,6 +75,8 @@ struct Variant {
   std::string ptx;
   std::vector<Workspace> workspaces;
   std::vector<Launch> launches;
+  /// Machine code for the PTX, which a GPU loads instead; it may be empty.
+  std::string cubin;
 };
 
 /// A call runs the first variant whose guard admits it.

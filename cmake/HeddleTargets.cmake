@@ -18,7 +18,8 @@ if(HEDDLE_ENABLE_ASSERTIONS)
 endif()
 
 # The libraries that loop over tensor elements or sit on the launch path.
-set(HEDDLE_HOT_DIRECTORIES lib/Emulator lib/Reference lib/Runtime lib/Tensors)
+set(HEDDLE_HOT_DIRECTORIES
+  lib/Emulator lib/Kernel lib/Reference lib/Runtime lib/Tensors)
 list(TRANSFORM HEDDLE_HOT_DIRECTORIES PREPEND ${PROJECT_SOURCE_DIR}/)
 
 # heddle_library(<name> <source>... [NO_LLVM] [LINK <library>...]

@@ -16,6 +16,7 @@ endfunction()
 # A library may link only those above it.
 add_subdirectory(Runtime)
 add_subdirectory(Emulator)
+add_subdirectory(Kernel)
 add_subdirectory(Frontend)
 add_subdirectory(Tensors)
 add_subdirectory(Reference)

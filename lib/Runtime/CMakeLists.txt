@@ -1,5 +1,6 @@
 heddle_library(HeddleRuntime NO_LLVM
   Assumptions.cpp
+  Binding.cpp
   Call.cpp
   CudaDevice.cpp
   CudaDriver.cpp

@@ -6,6 +6,7 @@
 
 #include "heddle/Runtime/Call.h"
 
+#include "Declared.h"
 #include "Overlap.h"
 
 #include <algorithm>
@@ -91,8 +92,15 @@ Status heddle::checkSizes(const Signature &signature, KnownSizes sizes) {
   return {};
 }
 
-static Status checkRank(const Parameter &parameter, size_t rank) {
-  if (rank == parameter.shape.size())
+Status heddle::checkType(const Parameter &parameter, ElementType type) {
+  if (type == parameter.type)
+    return {};
+  return makeError("'", parameter.name, "' has type ", nameOf(type),
+                   ", but the kernel declares ", nameOf(parameter.type));
+}
+
+Status heddle::checkRank(const Parameter &parameter, int64_t rank) {
+  if (rank == std::ssize(parameter.shape))
     return {};
   return makeError("'", parameter.name, "' has rank ", rank,
                    ", but the kernel declares rank ", parameter.shape.size());
@@ -103,7 +111,7 @@ static Status checkShape(const Signature &signature, const Parameter &parameter,
                          std::span<const int64_t> shape,
                          std::span<const int64_t> sizes,
                          std::span<const std::string> origins) {
-  if (Status status = checkRank(parameter, shape.size()); !status)
+  if (Status status = checkRank(parameter, std::ssize(shape)); !status)
     return status;
   for (size_t d = 0; d < shape.size(); ++d) {
     const SizeExpr &declared = parameter.shape[d];
@@ -151,7 +159,7 @@ static Status solveSizes(const Signature &signature, const Parameter &parameter,
                          std::span<const int64_t> shape,
                          std::span<std::optional<int64_t>> sizes,
                          std::span<std::string> origins) {
-  if (Status status = checkRank(parameter, shape.size()); !status)
+  if (Status status = checkRank(parameter, std::ssize(shape)); !status)
     return status;
   for (size_t d = 0; d < shape.size(); ++d) {
     std::optional<Solution> solution = solve(parameter.shape[d], shape[d]);
@@ -204,9 +212,8 @@ static Status checkArgument(const Signature &signature,
                             const Parameter &parameter, const TensorView &view,
                             std::span<const int64_t> sizes) {
   std::string name = concat("'", parameter.name, "'");
-  if (view.type != parameter.type)
-    return makeError(name, " has type ", nameOf(view.type),
-                     ", but the kernel declares ", nameOf(parameter.type));
+  if (Status status = checkType(parameter, view.type); !status)
+    return status;
   if (Status status = checkShape(signature, parameter, view.shape, sizes, {});
       !status)
     return status;

@@ -4,13 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CudaDriver.h"
+#include "CudaDevice.h"
+
 #include "heddle/Runtime/Cuda.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <mutex>
 
 using namespace heddle;
 
@@ -24,102 +24,6 @@ static CUevent unwrap(Event *event) { return reinterpret_cast<CUevent>(event); }
 static CUdeviceptr unwrap(const void *address) {
   return reinterpret_cast<CUdeviceptr>(address);
 }
-
-namespace {
-class CudaDevice final : public Device {
-public:
-  CudaDevice(const CudaDriver &driver, CUdevice device, CUcontext context,
-             DeviceInfo facts)
-      : driver(driver), device(device), context(context),
-        facts(std::move(facts)) {}
-  ~CudaDevice() override;
-
-  const DeviceInfo &info() const override { return facts; }
-  Result<Owned<void>> allocate(int64_t bytes) override;
-  Status fill(void *address, uint8_t byte, int64_t bytes,
-              Stream *stream) override;
-  Status copyToDevice(void *device, const void *host, int64_t bytes,
-                      Stream *stream) override;
-  Status copyToHost(void *host, const void *device, int64_t bytes,
-                    Stream *stream) override;
-  Result<std::unique_ptr<Module>> load(const Variant &variant) override;
-  Result<LaunchValue> encode(const TensorMapSource &source) override;
-  Result<Owned<Stream>> createStream() override;
-  Status synchronize(Stream *stream) override;
-  Result<Owned<Event>> createEvent() override;
-  Status record(Event *event, Stream *stream) override;
-  Result<double> secondsBetween(Event *start, Event *end) override;
-
-  /// Calls \p entry with this device's context current.
-  template <typename Entry, typename... Arguments>
-  CudaOutcome attempt(const Entry &entry, Arguments... arguments) const {
-    if (CudaOutcome pushed = driver.ctxPushCurrent(context); !pushed)
-      return pushed;
-    CudaOutcome outcome = entry(arguments...);
-    CUcontext previous = nullptr;
-    CudaOutcome popped = driver.ctxPopCurrent(&previous);
-    return outcome ? popped : outcome;
-  }
-
-  template <typename Entry, typename... Arguments>
-  Status call(const Entry &entry, Arguments... arguments) const {
-    return driver.check(attempt(entry, arguments...));
-  }
-
-  /// Releasing fails only in a context that a fault has ruined, and there every
-  /// other call reports that fault.
-  template <typename Entry, typename Handle>
-  void release(const Entry &entry, Handle handle) const {
-    (void)attempt(entry, handle);
-  }
-
-  /// Releases what the queued work may still be using.
-  template <typename Entry, typename Handle>
-  void releaseWhenIdle(const Entry &entry, Handle handle) const {
-    (void)attempt(driver.ctxSynchronize);
-    release(entry, handle);
-  }
-
-  const CudaDriver driver;
-
-private:
-  /// Calls \p copy with each offset and length, while it has `staging` to
-  /// itself.
-  Status copyInPieces(int64_t bytes,
-                      const std::function<Status(int64_t, int64_t)> &copy);
-
-  CUdevice device;
-  CUcontext context;
-  DeviceInfo facts;
-  std::mutex stagingMutex;
-  /// Pinned host memory, through which all copies go.
-  void *staging = nullptr;
-};
-
-class CudaModule final : public Module {
-public:
-  CudaModule(const CudaDevice &device, CUmodule module)
-      : device(device), module(module) {}
-  ~CudaModule() override {
-    device.releaseWhenIdle(device.driver.moduleUnload, module);
-  }
-
-  Status addEntry(const Launch &launch);
-  Status launch(size_t number, int64_t blocks,
-                std::span<const LaunchValue> arguments,
-                Stream *stream) override;
-
-private:
-  struct Entry {
-    CUfunction function;
-    Launch launch;
-  };
-
-  const CudaDevice &device;
-  CUmodule module;
-  std::vector<Entry> entries;
-};
-} // namespace
 
 Status CudaModule::addEntry(const Launch &launch) {
   const CudaDriver &driver = device.driver;
@@ -149,6 +53,19 @@ Status CudaModule::addEntry(const Launch &launch) {
 Status CudaModule::launch(size_t number, int64_t blocks,
                           std::span<const LaunchValue> arguments,
                           Stream *stream) {
+  std::vector<void *> pointers;
+  for (const LaunchValue &argument : arguments)
+    pointers.push_back(const_cast<std::byte *>(argument.bytes.data()));
+  Status status;
+  Status entered = device.call([&] {
+    status = launchHere(number, blocks, pointers.data(), unwrap(stream));
+    return CudaOutcome{"", CUDA_SUCCESS};
+  });
+  return status ? entered : status;
+}
+
+Status CudaModule::launchHere(size_t number, int64_t blocks, void **arguments,
+                              CUstream stream) const {
   const auto &[function, launch] = entries[number];
   CUlaunchAttribute cluster = {};
   cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
@@ -159,15 +76,12 @@ Status CudaModule::launch(size_t number, int64_t blocks,
   config.blockDimX = launch.threads;
   config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
   config.sharedMemBytes = launch.sharedBytes;
-  config.hStream = unwrap(stream);
+  config.hStream = stream;
   config.attrs = &cluster;
   config.numAttrs = launch.clusterSize > 1 ? 1 : 0;
 
-  std::vector<void *> pointers;
-  for (const LaunchValue &argument : arguments)
-    pointers.push_back(const_cast<std::byte *>(argument.bytes.data()));
-  Status status = device.call(device.driver.launchKernelEx, &config, function,
-                              pointers.data(), nullptr);
+  Status status = device.driver.check(
+      device.driver.launchKernelEx(&config, function, arguments, nullptr));
   if (!status)
     return makeError("cannot launch '", launch.entry, "' with ", blocks,
                      " blocks of ", launch.threads,
@@ -178,7 +92,8 @@ Status CudaModule::launch(size_t number, int64_t blocks,
 CudaDevice::~CudaDevice() {
   if (staging)
     release(driver.memFreeHost, staging);
-  (void)driver.primaryCtxRelease(device);
+  if (retained)
+    (void)driver.primaryCtxRelease(*retained);
 }
 
 Result<Owned<void>> CudaDevice::allocate(int64_t bytes) {
@@ -243,7 +158,36 @@ Status CudaDevice::copyToHost(void *host, const void *device, int64_t bytes,
   });
 }
 
-Result<std::unique_ptr<Module>> CudaDevice::load(const Variant &variant) {
+std::string CudaDevice::assemble(const std::string &ptx) const {
+  // The target that the linker takes from the context lacks the suffix.
+  bool isSpecific = ptx.find(concat(".target ", facts.architecture(), "a")) !=
+                    std::string::npos;
+  CUjit_option option = CU_JIT_TARGET;
+  uintptr_t target =
+      CU_COMPUTE_ACCELERATED_TARGET_BASE + facts.major * 10 + facts.minor;
+  void *value = reinterpret_cast<void *>(target);
+  CUlinkState linker = nullptr;
+  if (!attempt(driver.linkCreate, isSpecific ? 1 : 0, &option, &value, &linker))
+    return {};
+  std::string cubin;
+  void *image = nullptr;
+  size_t bytes = 0;
+  if (attempt(driver.linkAddData, linker, CU_JIT_INPUT_PTX,
+              const_cast<char *>(ptx.c_str()), ptx.size() + 1, "kernel.ptx", 0,
+              nullptr, nullptr) &&
+      attempt(driver.linkComplete, linker, &image, &bytes))
+    cubin.assign(static_cast<const char *>(image), bytes);
+  release(driver.linkDestroy, linker);
+  return cubin;
+}
+
+Result<CUmodule> CudaDevice::loadCode(const Variant &variant) const {
+  // Machine code for another GPU or driver is refused, and the PTX serves.
+  CUmodule handle = nullptr;
+  if (!variant.cubin.empty() &&
+      attempt(driver.moduleLoadDataEx, &handle, variant.cubin.data(), 0,
+              nullptr, nullptr))
+    return handle;
   if (Status status = driver.checkReads(variant.ptx); !status)
     return status.error();
 
@@ -251,7 +195,6 @@ Result<std::unique_ptr<Module>> CudaDevice::load(const Variant &variant) {
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER,
                             CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log.data(), reinterpret_cast<void *>(log.size())};
-  CUmodule handle = nullptr;
   CudaOutcome outcome =
       attempt(driver.moduleLoadDataEx, &handle, variant.ptx.c_str(),
               std::size(options), options, values);
@@ -266,8 +209,14 @@ Result<std::unique_ptr<Module>> CudaDevice::load(const Variant &variant) {
       error.message += concat("\n", log.c_str());
     return error;
   }
+  return handle;
+}
 
-  auto module = std::make_unique<CudaModule>(*this, handle);
+Result<std::unique_ptr<Module>> CudaDevice::load(const Variant &variant) {
+  Result<CUmodule> handle = loadCode(variant);
+  if (!handle)
+    return handle.error();
+  auto module = std::make_unique<CudaModule>(*this, *handle);
   for (const Launch &launch : variant.launches)
     if (Status status = module->addEntry(launch); !status)
       return status.error();
@@ -376,8 +325,8 @@ Result<double> CudaDevice::secondsBetween(Event *start, Event *end) {
   return milliseconds * 1e-3;
 }
 
-static Result<DeviceInfo> describe(const CudaDriver &driver, int ordinal,
-                                   CUdevice &device) {
+Result<DeviceInfo> heddle::describeGpu(const CudaDriver &driver, int ordinal,
+                                       CUdevice &device) {
   std::array<char, 256> name = {};
   size_t memoryBytes = 0;
   CudaOutcome outcome = driver.deviceGet(&device, ordinal);
@@ -414,7 +363,7 @@ Result<std::vector<DeviceInfo>> heddle::listCudaDevices() {
   std::vector<DeviceInfo> devices;
   for (int ordinal = 0; ordinal < driver->deviceCount(); ++ordinal) {
     CUdevice device = 0;
-    Result<DeviceInfo> info = describe(*driver, ordinal, device);
+    Result<DeviceInfo> info = describeGpu(*driver, ordinal, device);
     if (!info)
       return info.error();
     devices.push_back(std::move(*info));
@@ -427,7 +376,7 @@ Result<std::unique_ptr<Device>> heddle::openCudaDevice(int ordinal) {
   if (!driver)
     return driver.error();
   CUdevice device = 0;
-  Result<DeviceInfo> info = describe(*driver, ordinal, device);
+  Result<DeviceInfo> info = describeGpu(*driver, ordinal, device);
   if (!info)
     return info.error();
   CUcontext context = nullptr;
@@ -437,5 +386,5 @@ Result<std::unique_ptr<Device>> heddle::openCudaDevice(int ordinal) {
         "cannot use ", info->name, ": ", status.error().message,
         "; see with nvidia-smi whether other programs hold it or its memory");
   return std::unique_ptr<Device>(
-      std::make_unique<CudaDevice>(*driver, device, context, std::move(*info)));
+      std::make_unique<CudaDevice>(*driver, context, std::move(*info), device));
 }

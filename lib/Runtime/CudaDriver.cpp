@@ -88,9 +88,25 @@ Status CudaDriver::initialise() {
   return {};
 }
 
+/// Never closed: the driver has threads and exit handlers of its own.
+static void *openLibrary() {
+  return dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+}
+
+bool CudaDriver::isAbsent() {
+  void *library = openLibrary();
+  if (!library)
+    return true;
+  CudaDriver driver;
+  driver.resolve(library);
+  if (!driver.init.address)
+    return false;
+  CUresult code = driver.init(0).code;
+  return code == CUDA_ERROR_NO_DEVICE || code == CUDA_ERROR_STUB_LIBRARY;
+}
+
 Result<CudaDriver> CudaDriver::open() {
-  // Never closed: the driver has threads and exit handlers of its own.
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  void *library = openLibrary();
   if (!library)
     return makeError("no NVIDIA driver was found (", dlerror(),
                      "); install the driver, or in a container, start it with "

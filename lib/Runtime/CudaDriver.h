@@ -45,6 +45,19 @@
   X(funcSetAttribute, cuFuncSetAttribute, "")                                  \
   X(launchKernelEx, cuLaunchKernelEx, "")                                      \
   X(tensorMapEncodeTiled, cuTensorMapEncodeTiled, "")                          \
+  X(ctxGetCurrent, cuCtxGetCurrent, "")                                        \
+  X(ctxGetId, cuCtxGetId, "")                                                  \
+  X(ctxGetDevice, cuCtxGetDevice, "")                                          \
+  X(exchangeCaptureMode, cuThreadExchangeStreamCaptureMode, "")                \
+  X(memPoolCreate, cuMemPoolCreate, "")                                        \
+  X(memPoolSetAttribute, cuMemPoolSetAttribute, "")                            \
+  X(memAllocFromPoolAsync, cuMemAllocFromPoolAsync, "")                        \
+  X(memFreeAsync, cuMemFreeAsync, "")                                          \
+  X(linkCreate, cuLinkCreate, "_v2")                                           \
+  X(linkAddData, cuLinkAddData, "_v2")                                         \
+  X(linkComplete, cuLinkComplete, "")                                          \
+  X(linkDestroy, cuLinkDestroy, "")                                            \
+  X(tensorMapReplaceAddress, cuTensorMapReplaceAddress, "")                    \
   X(streamCreate, cuStreamCreate, "")                                          \
   X(streamDestroy, cuStreamDestroy, "_v2")                                     \
   X(streamSynchronize, cuStreamSynchronize, "")                                \
@@ -78,6 +91,9 @@ class CudaDriver {
 public:
   /// Opens and initialises a driver that is recent enough, and has a GPU.
   static Result<CudaDriver> open();
+
+  /// Whether the machine has no driver or no GPU, rather than a faulty one.
+  static bool isAbsent();
 
   /// Names the call, and gives the driver's name and text for its error.
   Error explain(CudaOutcome outcome) const;

@@ -12,9 +12,6 @@
 
 using namespace heddle;
 
-/// Leaves room to add a few addresses and spans without overflow.
-static constexpr int64_t addressLimit = int64_t(1) << 60;
-
 static int64_t addressOf(const TensorView &view) {
   return reinterpret_cast<intptr_t>(view.data);
 }
@@ -72,11 +69,6 @@ private:
   const Steps &steps;
   int budget = 100000;
 };
-
-struct ByteRange {
-  int64_t first;
-  int64_t last;
-};
 } // namespace
 
 /// Adds the steps that lead from the first byte of \p view to all its others.
@@ -92,6 +84,11 @@ static ByteRange addSteps(const TensorView &view, Steps &steps) {
     steps[std::abs(stride)] += view.shape[d] - 1;
   }
   return range;
+}
+
+ByteRange heddle::rangeOf(const TensorView &view) {
+  Steps steps;
+  return addSteps(view, steps);
 }
 
 bool heddle::mayOverlap(const TensorView &a, const TensorView &b) {

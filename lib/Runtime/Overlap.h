@@ -11,9 +11,20 @@
 
 namespace heddle {
 
+/// Leaves room to add a few addresses and spans without overflow.
+constexpr int64_t addressLimit = int64_t(1) << 60;
+
 /// Whether all of \p view lies within the address space. The functions below
 /// need this to hold.
 bool isAddressable(const TensorView &view);
+
+struct ByteRange {
+  int64_t first;
+  int64_t last;
+};
+
+/// The addresses between which \p view, which is not empty, lies.
+ByteRange rangeOf(const TensorView &view);
 
 /// Whether \p a and \p b hold the same elements at the same positions.
 bool isSameView(const TensorView &a, const TensorView &b);

@@ -9,6 +9,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <set>
+#include <utility>
+#include <vector>
 
 // The runtime uses the version of this that old drivers have too.
 #undef cuEventElapsedTime
@@ -24,9 +28,24 @@ MockCuda::MockCuda()
       capability(fromEnvironment("MOCK_CUDA_CAPABILITY", 90)) {}
 
 MockCuda mockCuda;
-static thread_local int contextDepth = 0;
+static MockContext primaryContexts[] = {{1, 0}, {2, 1}, {3, 2}, {4, 3}};
+static thread_local std::vector<CUcontext> contexts;
+static thread_local CUstreamCaptureMode captureMode =
+    CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-int mockContextDepth() { return contextDepth; }
+int mockContextDepth() { return static_cast<int>(contexts.size()); }
+
+static MockContext &unwrap(CUcontext context) {
+  return *reinterpret_cast<MockContext *>(context);
+}
+
+static bool breaksCapture(const std::string &function) {
+  static const std::set<std::string> unsafe = {
+      "cuMemAlloc", "cuMemHostAlloc", "cuMemPoolCreate", "cuModuleLoadDataEx"};
+  return function.ends_with("Synchronize") ||
+         (unsafe.contains(function) &&
+          captureMode != CU_STREAM_CAPTURE_MODE_RELAXED);
+}
 
 static CUresult scripted(const char *function) {
   auto found = mockCuda.failures.find(function);
@@ -35,8 +54,13 @@ static CUresult scripted(const char *function) {
 
 /// The result of a function that needs a context, and \p valid arguments.
 static CUresult inContext(const char *function, bool valid = true) {
-  if (contextDepth == 0)
+  if (contexts.empty())
     return CUDA_ERROR_INVALID_CONTEXT;
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
+  ++mockCuda.calls[function];
+  if (mockCuda.capturing && breaksCapture(function))
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   return valid ? scripted(function) : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -129,19 +153,38 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
   }
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) {
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   ++mockCuda.liveObjects;
-  return give(context, reinterpret_cast<CUcontext>(&mockCuda));
+  return give(context, reinterpret_cast<CUcontext>(&primaryContexts[device]));
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice) {
   return give(&mockCuda.liveObjects, mockCuda.liveObjects - 1);
 }
-CUresult cuCtxPushCurrent(CUcontext) {
-  return give(&contextDepth, contextDepth + 1);
+CUresult cuCtxPushCurrent(CUcontext context) {
+  contexts.push_back(context);
+  return inContext("cuCtxPushCurrent");
 }
 CUresult cuCtxPopCurrent(CUcontext *) {
-  return give(&contextDepth, contextDepth - 1, inContext(""));
+  CUresult result = inContext("");
+  if (result == CUDA_SUCCESS)
+    contexts.pop_back();
+  return result;
+}
+CUresult cuCtxGetCurrent(CUcontext *context) {
+  return give(context, contexts.empty() ? nullptr : contexts.back());
+}
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+  return unwrap(context).id ? give(id, unwrap(context).id)
+                            : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+CUresult cuCtxGetDevice(CUdevice *device) {
+  return contexts.empty() ? CUDA_ERROR_INVALID_CONTEXT
+                          : give(device, unwrap(contexts.back()).device);
+}
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  std::swap(*mode, captureMode);
+  return CUDA_SUCCESS;
 }
 CUresult cuCtxSynchronize() { return inContext("cuCtxSynchronize"); }
 
@@ -163,6 +206,29 @@ CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned) {
 
 CUresult cuMemFree(CUdeviceptr address) { return destroy(address); }
 CUresult cuMemFreeHost(void *address) { return destroy(address); }
+
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *) {
+  return give(pool, reinterpret_cast<CUmemoryPool>(&mockCuda),
+              inContext("cuMemPoolCreate"));
+}
+CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void *) {
+  return inContext("cuMemPoolSetAttribute");
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes,
+                                 CUmemoryPool, CUstream stream) {
+  CUresult result =
+      create(address, inContext("cuMemAllocFromPoolAsync", bytes != 0), bytes);
+  if (result == CUDA_SUCCESS)
+    mockCuda.pooled[*address] = stream;
+  return result;
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
+  auto entry = mockCuda.pooled.extract(address);
+  return entry && entry.mapped() == stream ? destroy(address)
+                                           : CUDA_ERROR_INVALID_VALUE;
+}
 
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char byte, size_t bytes,
                          CUstream) {
@@ -188,6 +254,8 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
       std::memcpy(*module, ptx, bytes);
     return result;
   }
+  if (count == 0)
+    return CUDA_ERROR_INVALID_IMAGE;
   std::map<CUjit_option, void *> given;
   for (unsigned i = 0; i < count; ++i)
     given[options[i]] = values[i];
@@ -196,6 +264,30 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
       reinterpret_cast<size_t>(given[CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]),
       "line 1: no entry");
   return CUDA_ERROR_INVALID_PTX;
+}
+
+CUresult cuLinkCreate(unsigned, CUjit_option *, void **, CUlinkState *linker) {
+  CUresult result = inContext("cuLinkCreate");
+  if (result == CUDA_SUCCESS)
+    *linker = reinterpret_cast<CUlinkState>(new std::string("cubin of "));
+  return result;
+}
+
+CUresult cuLinkAddData(CUlinkState linker, CUjitInputType, void *ptx, size_t,
+                       const char *, unsigned, CUjit_option *, void **) {
+  *reinterpret_cast<std::string *>(linker) += static_cast<char *>(ptx);
+  return inContext("cuLinkAddData");
+}
+
+CUresult cuLinkComplete(CUlinkState linker, void **image, size_t *bytes) {
+  auto &cubin = *reinterpret_cast<std::string *>(linker);
+  *image = cubin.data();
+  return give(bytes, cubin.size(), inContext("cuLinkComplete"));
+}
+
+CUresult cuLinkDestroy(CUlinkState linker) {
+  delete reinterpret_cast<std::string *>(linker);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuModuleUnload(CUmodule module) { return destroy(module); }
@@ -245,6 +337,13 @@ cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type,
     map->opaque[3 + d] = extents[d];
   }
   return inContext("cuTensorMapEncodeTiled", valid);
+}
+
+CUresult cuTensorMapReplaceAddress(CUtensorMap *map, void *address) {
+  auto base = reinterpret_cast<uintptr_t>(address);
+  return give(
+      map->opaque, base,
+      inContext("cuTensorMapReplaceAddress", base != 0 && base % 16 == 0));
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned) {

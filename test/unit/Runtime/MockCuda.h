@@ -35,9 +35,22 @@ struct MockCuda {
   int liveObjects = 0;
   int sharedLimit = 48 << 10;
   void *pinned = nullptr;
+  /// Calls of each function that needs a context.
+  std::map<std::string, int> calls;
+  /// The streams that hold memory from a pool, by address.
+  std::map<CUdeviceptr, CUstream> pooled;
+  /// Whether a stream is being captured, which forbids unsafe calls.
+  bool capturing = false;
 };
 
 extern MockCuda mockCuda;
+
+/// Its address is the handle, which tests may make for themselves.
+struct MockContext {
+  /// 0 once the context is destroyed.
+  unsigned long long id;
+  CUdevice device;
+};
 
 /// How many contexts the calling thread has pushed.
 int mockContextDepth();

@@ -1,4 +1,4 @@
-"""Packs the programs in build/ into a relocatable archive in dist/."""
+"""Packs the programs and libraries in build/ into a relocatable archive in dist/."""
 
 import argparse
 import os
@@ -59,7 +59,16 @@ def add_licenses(stage: Path, *packages: str) -> None:
         shutil.copy(f"/usr/share/doc/{package}/copyright", directory / f"{package}.txt")
 
 
+def add_libraries(stage: Path) -> None:
+    for component in ("library", "runtime", "development"):
+        options = ["--prefix", str(stage), "--component", component, "--strip"]
+        subprocess.check_output(["cmake", "--install", BUILD, *options])
+    for library in (stage / "lib").glob("*.so"):
+        require_only_glibc(library)
+
+
 def add_product(stage: Path) -> None:
+    add_libraries(stage)
     for name in PROGRAMS:
         require_only_glibc(copy_program(BUILD / "bin" / name, stage / "bin"))
     for name in ("examples", "docs", "README.md", "LICENSE", "NOTICE"):
@@ -102,7 +111,9 @@ def add_tests(stage: Path) -> None:
 
 def pack(stage: Path, limit_mb: int) -> Path:
     archive = stage.parent / f"{stage.name}.tar.xz"
-    options = ["--sort=name", "--owner=0", "--group=0", "-I", "xz -T0"]
+    # One thread and a large dictionary let each copy of LLVM refer to the last.
+    xz = "xz -T1 --lzma2=preset=3,dict=192MiB"
+    options = ["--sort=name", "--owner=0", "--group=0", "-I", xz]
     subprocess.run(
         ["tar", *options, "-cf", archive, "-C", stage.parent, stage.name], check=True
     )

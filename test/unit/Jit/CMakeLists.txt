@@ -1,0 +1,1 @@
+heddle_unittest(JitTests JitTest.cpp LINK HeddleJit)

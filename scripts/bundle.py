@@ -95,6 +95,7 @@ def add_llvm_tools(stage: Path) -> None:
 
 def add_tests(stage: Path) -> None:
     copy(ROOT / "test", stage)
+    copy(ROOT / "bench", stage)
     copy(ROOT / "scripts/run_tests.py", stage / "scripts")
     copy(ROOT / "scripts/bundle/run-tests.sh", stage)
     add_llvm_tools(stage)

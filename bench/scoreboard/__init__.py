@@ -1,0 +1,1 @@
+"""Times the example kernels beside the fastest libraries. See docs/performance.md."""

@@ -12,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 PROGRAMS = ("heddle", "heddle-opt")
+# These link the mock driver, which a bundle leaves out.
+MOCK_DRIVER_TESTS = ("CudaDeviceTests", "KernelTests")
 GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread)|ld-linux-x86-64)\.so\.\d+")
 LIMIT_MB = 40
 LIMIT_WITH_TESTS_MB = 60
@@ -102,9 +104,10 @@ def add_tests(stage: Path) -> None:
     add_licenses(stage, "libgtest-dev")
     (stage / "unittests").mkdir()
     for program in (BUILD / "unittests").iterdir():
-        # CudaDeviceTests links the mock driver, which a bundle leaves out.
-        if os.access(program, os.X_OK) and program.name != "CudaDeviceTests":
+        if os.access(program, os.X_OK) and program.name not in MOCK_DRIVER_TESTS:
             require_only_glibc(copy_program(program, stage / "unittests"))
+    for name in ("heddle-gpu-cases", "heddle-launch-cost"):
+        copy_program(BUILD / "bin" / name, stage / "bin")
     comparison = BUILD / "bin/heddle-vs-cublas"
     if comparison.exists():
         copy_program(comparison, stage / "bin")

@@ -1,5 +1,6 @@
 include(HeddleTesting)
 add_subdirectory(Emulator)
+add_subdirectory(Kernel)
 add_subdirectory(unit)
 
 if(NOT HEDDLE_LIT OR NOT HEDDLE_FILECHECK OR NOT HEDDLE_PYTHON)

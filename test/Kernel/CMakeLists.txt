@@ -1,0 +1,1 @@
+heddle_client(heddle-gpu-cases GpuCases.cpp)

@@ -1,0 +1,3 @@
+# This links the mock driver as CudaDeviceTests does.
+heddle_unittest(KernelTests KernelTest.cpp
+  LINK HeddleKernel HeddleMockCuda -Wl,--disable-new-dtags)

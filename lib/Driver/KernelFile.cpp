@@ -6,11 +6,20 @@
 
 #include "heddle/Driver/KernelFile.h"
 
+#include "heddle/Driver/Source.h"
 #include "heddle/Frontend/Frontend.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace heddle;
+
+Result<SourceText> heddle::readSource(const std::string &path) {
+  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!buffer)
+    return makeError("cannot read ", path, ": ", buffer.getError().message());
+  return SourceText{path == "-" ? "<stdin>" : path,
+                    (*buffer)->getBuffer().str()};
+}
 
 static Result<Origin> findOrigin(const SourceText &file,
                                  const std::string &kernelName) {
@@ -26,11 +35,11 @@ static Result<Origin> findOrigin(const SourceText &file,
 Result<KernelFile> KernelFile::load(const std::string &path,
                                     const std::string &kernelName,
                                     llvm::StringRef selector) {
-  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!buffer)
-    return makeError("cannot read ", path, ": ", buffer.getError().message());
+  Result<SourceText> file = readSource(path);
+  if (!file)
+    return file.error();
   KernelFile result;
-  result.file = {path == "-" ? "<stdin>" : path, (*buffer)->getBuffer().str()};
+  result.file = std::move(*file);
 
   Result<Origin> origin = findOrigin(result.file, kernelName);
   if (!origin)

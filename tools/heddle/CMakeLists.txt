@@ -5,5 +5,5 @@ heddle_program(heddle
   Main.cpp
   Options.cpp
   RunCommand.cpp
-  LINK HeddleDriver HeddleSass)
+  LINK HeddleAot HeddleDriver HeddleSass)
 target_compile_definitions(heddle PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")

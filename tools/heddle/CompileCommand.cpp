@@ -5,7 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Options.h"
+#include "heddle/Aot/Library.h"
 #include "heddle/Driver/Output.h"
+#include "heddle/Driver/Source.h"
 #include "heddle/Sass/Tools.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -44,7 +46,8 @@ public:
                 clEnumValN(Format::Cubin, "cubin", "Machine code; needs ptxas"),
                 clEnumValN(Format::Sass, "sass",
                            "Its listing; needs nvdisasm too"),
-                clEnumValN(Format::Library, "lib", "Does not exist yet")),
+                clEnumValN(Format::Library, "lib",
+                           "A C header and an object file")),
             cl::sub(sub)),
         stopBefore("stop-before", cl::value_desc("PASS"),
                    cl::desc("Give the MLIR that this pass would get"),
@@ -56,21 +59,24 @@ public:
   Status run(Report &report) override;
 
 private:
+  Status parseLibrary();
+  Status emitLibrary(Report &report) const;
   Result<std::string> emit(const CompileRequest &request, Report &report) const;
 
   KernelOptions source;
   cl::opt<Format> format;
   cl::opt<std::string> stopBefore, output;
+  LibraryPaths library;
 };
 } // namespace
 
 Status CompileCommand::parse() {
   if (Status status = source.parse(); !status)
     return status;
-  if (format == Format::Library)
-    return makeError("--emit lib does not exist yet");
   if (!stopBefore.empty() && format.getNumOccurrences())
     return makeError("--stop-before gives MLIR, so it takes no --emit");
+  if (format == Format::Library)
+    return parseLibrary();
   if (format == Format::Cubin && output.empty())
     return makeError("a cubin is binary, so it needs -o OUT");
   if (KernelFile::isMlir(source.path) && !source.sizes.empty())
@@ -78,6 +84,40 @@ Status CompileCommand::parse() {
   if (llvm::sys::fs::equivalent(source.path, output))
     return makeError("-o would overwrite the input, ", source.path.getValue());
   return {};
+}
+
+Status CompileCommand::parseLibrary() {
+  if (KernelFile::isMlir(source.path))
+    return makeError("--emit lib needs source, as MLIR is only one variant");
+  Result<LibraryPaths> paths = LibraryPaths::parse(output);
+  if (!paths)
+    return paths.error();
+  library = *paths;
+  for (const std::string &path : {library.header, library.object})
+    if (llvm::sys::fs::equivalent(source.path, path))
+      return makeError("-o would overwrite the input, ", path);
+  return {};
+}
+
+Status CompileCommand::emitLibrary(Report &report) const {
+  Result<SourceText> text = readSource(source.path);
+  if (!text)
+    return text.error();
+  Result<std::vector<Plan>> plans = compileLibrary(
+      {*text, source.kernel, source.architecture, source.sizes, &llvm::errs()});
+  if (!plans)
+    return plans.error();
+  llvm::json::Object kernels;
+  for (const Plan &plan : *plans) {
+    llvm::json::Array architectures;
+    for (const Variant &variant : plan.variants)
+      architectures.push_back(variant.architecture);
+    kernels[plan.signature.name] = std::move(architectures);
+  }
+  report.json["variants"] = std::move(kernels);
+  report.json["header"] = jsonText(library.header);
+  report.json["path"] = jsonText(library.object);
+  return writeLibrary(library, *plans);
 }
 
 static llvm::json::Array describeLaunches(const Variant &variant,
@@ -114,6 +154,8 @@ Result<std::string> CompileCommand::emit(const CompileRequest &request,
 }
 
 Status CompileCommand::run(Report &report) {
+  if (format == Format::Library)
+    return emitLibrary(report);
   Result<KernelFile> file = source.load();
   if (!file)
     return file.error();

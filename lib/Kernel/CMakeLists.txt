@@ -4,6 +4,7 @@ heddle_library(HeddleKernel NO_LLVM
   Context.cpp
   GpuLauncher.cpp
   HostLauncher.cpp
+  Precompiled.cpp
   Recipe.cpp
   Variants.cpp
   LINK HeddleRuntime HeddleEmulator)

@@ -33,7 +33,7 @@ Result<LibraryPaths> LibraryPaths::parse(StringRef output) {
 /// header's variables, and of C's implementation.
 static std::string functionName(StringRef library, StringRef kernel) {
   std::string name = (library + "_" + kernel).str();
-  llvm::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
+  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
   std::string firstWord = StringRef(name).split('_').first.lower();
   bool isOurs = llvm::is_contained(
       {"heddle", "arg", "scalar", "shape", "tensor"}, firstWord);

@@ -4,6 +4,10 @@ cmake_minimum_required(VERSION 3.22)
 # much longer to compile. heddle_library raises the level where it matters.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG" CACHE STRING "Release flags for C++")
 
+if(SKBUILD)
+  include(cmake/HeddleWheelToolchain.cmake)
+endif()
+
 project(Heddle VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,6 +34,7 @@ include(HeddleTargets)
 add_subdirectory(dialects)
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_subdirectory(python)
 add_subdirectory(bench)
 include(HeddleInstall)
 if(HEDDLE_BUILD_TESTS)

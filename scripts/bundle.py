@@ -69,8 +69,15 @@ def add_libraries(stage: Path) -> None:
         require_only_glibc(library)
 
 
+def add_python(stage: Path) -> None:
+    package = copy(ROOT / "python/heddle", stage / "python")
+    copy_program(BUILD / "python/heddle/_native.abi3.so", package)
+    (package / "libheddle.so.0").symlink_to("../../lib/libheddle.so.0")
+
+
 def add_product(stage: Path) -> None:
     add_libraries(stage)
+    add_python(stage)
     for name in PROGRAMS:
         require_only_glibc(copy_program(BUILD / "bin" / name, stage / "bin"))
     for name in ("examples", "docs", "README.md", "LICENSE", "NOTICE"):

@@ -81,7 +81,8 @@ setup_build() {
   # LLVM's CMake files import a program from clang-tools-22.
   install_packages ca-certificates ccache clang-22 clang-tools-22 cmake \
     libffi-dev libgmock-dev libgtest-dev libmlir-22-dev libzstd-dev lld-22 \
-    llvm-22-dev llvm-22-tools mlir-22-tools ninja-build python3-venv zlib1g-dev
+    llvm-22-dev llvm-22-tools mlir-22-tools ninja-build python3-dev \
+    python3-venv zlib1g-dev
   install_python_tools
   find_cuda_file cuda_header include/cuda.h nvidia-cuda-runtime 13.0.96
   find_cuda_file libdevice nvvm/libdevice/libdevice.10.bc nvidia-nvvm 13.0.88

@@ -10,6 +10,8 @@
 
 using namespace heddle;
 
+static constexpr int64_t largestBucket = 4096, largestTile = 256;
+
 static int64_t coarsenAlignment(int64_t alignment, ElementType type) {
   if (alignment >= 16)
     return 16;
@@ -25,7 +27,7 @@ static int64_t coarsenMultiple(int64_t multiple) {
 /// The least of 16, 64, 256 and 1024 that holds \p size, else 4096.
 static int64_t bucketOf(int64_t size) {
   int64_t bucket = 16;
-  while (bucket < size && bucket < 4096)
+  while (bucket < size && bucket < largestBucket)
     bucket *= 4;
   return bucket;
 }
@@ -50,9 +52,12 @@ Assumptions heddle::classify(const Signature &signature, const Call &call) {
   }
   for (size_t s = 0; s < signature.sizes.size(); ++s) {
     SizeAssumption &size = assumptions.sizes[s];
-    size.multipleOf =
-        isAlongUnitStride[s] ? coarsenMultiple(size.multipleOf) : 1;
     size.hint = bucketOf(size.hint);
+    // A large size that whole tiles cover needs no masks, which is worth a
+    // class.
+    if (size.hint < largestBucket || size.multipleOf < largestTile)
+      size.multipleOf =
+          isAlongUnitStride[s] ? coarsenMultiple(size.multipleOf) : 1;
   }
   return assumptions;
 }

@@ -53,9 +53,9 @@ static size_t countClasses(llvm::function_ref<Call(int64_t)> callAt) {
 }
 
 TEST(Classes, AreFewAndAdmitTheirCalls) {
-  EXPECT_EQ(countClasses([](int64_t m) { return matmulCall(m, 64, 64); }), 5U);
-  EXPECT_LE(countClasses([](int64_t k) { return matmulCall(64, k, 64); }), 26U);
-  EXPECT_LE(countClasses([](int64_t n) { return matmulCall(64, 64, n); }), 26U);
+  EXPECT_EQ(countClasses([](int64_t m) { return matmulCall(m, 64, 64); }), 6U);
+  EXPECT_LE(countClasses([](int64_t k) { return matmulCall(64, k, 64); }), 27U);
+  EXPECT_LE(countClasses([](int64_t n) { return matmulCall(64, 64, n); }), 27U);
 }
 
 TEST(Classes, KeepThreeAlignments) {
@@ -68,7 +68,7 @@ TEST(Classes, KeepThreeAlignments) {
   }
 }
 
-TEST(Jit, SweepsMWithFiveVariants) {
+TEST(Jit, SweepsMWithSixVariants) {
   Result<ast::Program> program = parseProgram("m.hed", matmul);
   auto jit = createJit(*program, program->kernels[0], {});
   std::set<std::shared_ptr<const Variant>> variants;
@@ -79,7 +79,7 @@ TEST(Jit, SweepsMWithFiveVariants) {
     ASSERT_TRUE(admits((*variant)->guard, jit->signature(), call));
     variants.insert(*variant);
   }
-  EXPECT_EQ(variants.size(), 5U);
+  EXPECT_EQ(variants.size(), 6U);
 }
 
 TEST(Jit, LocatesAFailedRequirement) {

@@ -18,7 +18,8 @@ using ::testing::HasSubstr;
 /// `Y[i] = 2 * X[i]` in f32, as version 1 stored it. Never write it anew: it
 /// stands for the libraries that users have.
 static std::string versionOne() {
-  std::ifstream file(HEDDLE_EXAMPLES_DIR "/../test/unit/Kernel/Inputs/plan-v1.hex");
+  std::ifstream file(HEDDLE_EXAMPLES_DIR
+                     "/../test/unit/Kernel/Inputs/plan-v1.hex");
   std::string bytes;
   for (std::string line; file >> line;)
     for (size_t at = 0; at < line.size(); at += 2)

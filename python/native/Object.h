@@ -27,10 +27,6 @@ inline Object attribute(PyObject *object, PyObject *name) {
   return Object(PyObject_GetAttr(object, name));
 }
 
-inline Object callMethod(PyObject *object, PyObject *name) {
-  return Object(PyObject_CallMethodObjArgs(object, name, nullptr));
-}
-
 /// Lets other Python threads run while \p body does.
 template <typename Body>
 auto withoutGil(Body body) {

@@ -11,6 +11,32 @@ namespace {
 
 PyObject *intern(const char *text) { return PyUnicode_InternFromString(text); }
 
+// A call reads about twenty of these, so each is looked up only once.
+struct Method {
+  Method(PyObject *type, const char *name)
+      : descriptor(PyObject_GetAttrString(type, name)) {}
+  Object operator()(PyObject *self) const {
+    return Object(PyObject_CallFunctionObjArgs(descriptor, self, nullptr));
+  }
+
+  PyObject *descriptor;
+};
+
+struct Property {
+  Property(PyObject *type, const char *name)
+      : descriptor(PyObject_GetAttrString(type, name)) {
+    if (descriptor)
+      get = reinterpret_cast<descrgetfunc>(
+          PyType_GetSlot(Py_TYPE(descriptor), Py_tp_descr_get));
+  }
+  Object operator()(PyObject *self) const {
+    return Object(get(descriptor, self, nullptr));
+  }
+
+  PyObject *descriptor;
+  descrgetfunc get = nullptr;
+};
+
 /// Lives as long as the process.
 struct Torch {
   PyObject *tensorType, *parameterType;
@@ -18,12 +44,13 @@ struct Torch {
   PyObject *dtypes;
   PyObject *currentStream, *incrementVersion;
 
-  PyObject *dataPtr = intern("data_ptr"), *dtype = intern("dtype"),
-           *getDevice = intern("get_device"), *isCpu = intern("is_cpu"),
-           *isCuda = intern("is_cuda"), *isNeg = intern("is_neg"),
-           *newEmpty = intern("new_empty"), *out = intern("out"),
-           *requiresGrad = intern("requires_grad"), *shape = intern("shape"),
-           *sizes = intern("sizes"), *stride = intern("stride");
+  Property dtype{tensorType, "dtype"}, isCpu{tensorType, "is_cpu"},
+      isCuda{tensorType, "is_cuda"}, requiresGrad{tensorType, "requires_grad"},
+      shape{tensorType, "shape"};
+  Method dataPtr{tensorType, "data_ptr"}, getDevice{tensorType, "get_device"},
+      isNeg{tensorType, "is_neg"}, stride{tensorType, "stride"};
+  PyObject *newEmpty = intern("new_empty"), *out = intern("out"),
+           *sizes = intern("sizes");
 };
 
 const Torch *torch;
@@ -97,38 +124,38 @@ bool TorchCall::bindArgument(size_t number, PyObject *value) {
 
   auto *type = reinterpret_cast<PyObject *>(Py_TYPE(value));
   if ((type != torch->tensorType && type != torch->parameterType) ||
-      attribute(value, torch->dtype).get() != dtypeOf(number) ||
-      callMethod(value, torch->isNeg).get() != Py_False || !bindDevice(value))
+      torch->dtype(value).get() != dtypeOf(number) ||
+      torch->isNeg(value).get() != Py_False || !bindDevice(value))
     return false;
   if (!first) {
     first = value;
     firstDtype = dtypeOf(number);
   }
   if (role != HEDDLE_INPUT) {
-    if (attribute(value, torch->requiresGrad).get() != Py_False)
+    if (torch->requiresGrad(value).get() != Py_False)
       return false;
     written.push_back(value);
   }
-  Object shape = attribute(value, torch->shape);
-  Object strides = shape ? callMethod(value, torch->stride) : nullptr;
+  Object shape = torch->shape(value);
+  Object strides = shape ? torch->stride(value) : nullptr;
   return strides && launch.setLayout(number, shape.get(), strides.get()) &&
          bindMemory(number, value);
 }
 
 bool TorchCall::bindDevice(PyObject *tensor) {
-  Object ordinal = callMethod(tensor, torch->getDevice);
+  Object ordinal = torch->getDevice(tensor);
   if (!ordinal)
     return false;
   auto found = static_cast<int32_t>(PyLong_AsLong(ordinal.get()));
   if (first && found != device)
     return false;
   device = found;
-  return attribute(tensor, device == HEDDLE_HOST ? torch->isCpu : torch->isCuda)
-             .get() == Py_True;
+  return (device == HEDDLE_HOST ? torch->isCpu : torch->isCuda)(tensor).get() ==
+         Py_True;
 }
 
 bool TorchCall::bindMemory(size_t number, PyObject *tensor) {
-  Object address = callMethod(tensor, torch->dataPtr);
+  Object address = torch->dataPtr(tensor);
   return address && launch.setMemory(number, address.get(), device);
 }
 
@@ -154,7 +181,7 @@ Object TorchCall::allocate(size_t number) {
                                             nullptr));
   } else if (Object method = attribute(first, torch->newEmpty)) {
     Object positional(PyTuple_Pack(1, shape.get()));
-    Object named(Py_BuildValue("{OO}", torch->dtype, dtypeOf(number)));
+    Object named(Py_BuildValue("{sO}", "dtype", dtypeOf(number)));
     if (positional && named)
       tensor.reset(PyObject_Call(method.get(), positional.get(), named.get()));
   }
@@ -204,10 +231,15 @@ Object TorchCall::run() {
 } // namespace
 
 PyObject *enableTorch(PyObject *, PyObject *arguments) {
-  auto pieces = std::make_unique<Torch>();
-  if (!PyArg_ParseTuple(arguments, "OOO!OO", &pieces->tensorType,
-                        &pieces->parameterType, &PyTuple_Type, &pieces->dtypes,
-                        &pieces->currentStream, &pieces->incrementVersion))
+  PyObject *tensorType, *parameterType, *dtypes, *currentStream,
+      *incrementVersion;
+  if (!PyArg_ParseTuple(arguments, "OOO!OO", &tensorType, &parameterType,
+                        &PyTuple_Type, &dtypes, &currentStream,
+                        &incrementVersion))
+    return nullptr;
+  std::unique_ptr<Torch> pieces(new Torch{tensorType, parameterType, dtypes,
+                                          currentStream, incrementVersion});
+  if (PyErr_Occurred())
     return nullptr;
   Py_IncRef(arguments);
   torch = pieces.release();

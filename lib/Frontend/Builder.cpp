@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Builder.h"
-#include "Fold.h"
 #include "Operators.h"
 #include "Sizes.h"
+#include "heddle/Frontend/Fold.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Sizes.h"
-#include "Fold.h"
+#include "heddle/Frontend/Fold.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"

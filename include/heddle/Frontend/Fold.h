@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef HEDDLE_LIB_FRONTEND_FOLD_H
-#define HEDDLE_LIB_FRONTEND_FOLD_H
+#ifndef HEDDLE_FRONTEND_FOLD_H
+#define HEDDLE_FRONTEND_FOLD_H
 
 #include "heddle/Frontend/AST.h"
 
@@ -17,4 +17,4 @@ double foldReals(ast::Op op, double a, double b);
 
 } // namespace heddle::frontend
 
-#endif // HEDDLE_LIB_FRONTEND_FOLD_H
+#endif // HEDDLE_FRONTEND_FOLD_H

@@ -84,8 +84,10 @@ public:
   SharedAddresses(Emitter &emitter, mlir::Value base, warp::BufferType buffer,
                   llvm::ArrayRef<Coord> threadBases);
 
-  /// The address of \p coord, counted from the thread's own coordinate.
-  mlir::Value at(llvm::ArrayRef<int64_t> coord);
+  /// The address of \p coord in the part that starts at \p origin, counted from
+  /// the thread's own coordinate.
+  mlir::Value at(llvm::ArrayRef<int64_t> coord,
+                 llvm::ArrayRef<int64_t> origin = {0, 0});
 
 private:
   Emitter &emitter;

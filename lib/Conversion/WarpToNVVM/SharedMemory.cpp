@@ -28,9 +28,10 @@ SharedAddresses::SharedAddresses(Emitter &emitter, Value base,
 // An offset is the exclusive or of the thread's and the coordinate's. Where
 // their bits cannot meet, that is a sum, which an instruction adds for free;
 // and padding, too, distributes over such a sum.
-Value SharedAddresses::at(ArrayRef<int64_t> coord) {
+Value SharedAddresses::at(ArrayRef<int64_t> coord, ArrayRef<int64_t> origin) {
   const Layout &layout = buffer.getLayout();
-  int64_t offset = layout.indexOf(Layout::Offset, coord);
+  int64_t offset = layout.indexOf(Layout::Offset,
+                                  {coord[0] + origin[0], coord[1] + origin[1]});
   Value mixed = emitter.bitXor(threadOffset, offset & threadBits);
   if (layout.padding)
     mixed =
@@ -39,12 +40,6 @@ Value SharedAddresses::at(ArrayRef<int64_t> coord) {
   return emitter.advance(emitter.advance(base, mixed, buffer.getElementBytes()),
                          layout.pad(offset & ~threadBits) *
                              buffer.getElementBytes());
-}
-
-static Coord sum(Coord coord, ArrayRef<int64_t> origin) {
-  for (auto [value, start] : llvm::zip_equal(coord, origin))
-    value += start;
-  return coord;
 }
 
 /// Loads a tile with `ldmatrix` if its layout is made of 8 x 8 matrices of
@@ -86,8 +81,8 @@ static std::optional<Values> tryLoadMatrices(Emitter &emitter, ReadOp read,
   int64_t count = int64_t(1) << matrices.size();
   for (int64_t first = 0; first < layout.count(Layout::Register);
        first += count * perWord) {
-    Value address = addresses.at(
-        sum(layout.apply(Layout::Register, first), read.getOrigin()));
+    Value address =
+        addresses.at(layout.apply(Layout::Register, first), read.getOrigin());
     words.append(emitter.callIntrinsic(
         llvm::formatv("ldmatrix.sync.aligned.m8n8.x{0}{1}.b16", count,
                       isStraight ? "" : ".trans"),
@@ -125,7 +120,7 @@ static Values lowerRead(Emitter &emitter, ReadOp read, Parts<ReadOp> parts) {
   forEachRun(layout, buffer, read.getWidth(),
              [&](const Coord &coord, ArrayRef<int64_t> registers) {
                Values run =
-                   emitter.load(addresses.at(sum(coord, read.getOrigin())),
+                   emitter.load(addresses.at(coord, read.getOrigin()),
                                 type.getElementType(), registers.size());
                for (auto [number, element] : llvm::zip_equal(registers, run))
                  elements[number] = element;

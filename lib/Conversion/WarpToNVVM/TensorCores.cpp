@@ -62,9 +62,8 @@ Values heddle::loadFragments(Emitter &emitter, ReadOp read,
   Values parts;
   for (int64_t first = 0; first < layout.count(Layout::Register);
        first += fragmentSize(layout)) {
-    Coord coord = layout.apply(Layout::Register, first);
-    Value address = addresses.at(
-        {coord[0] + read.getOrigin()[0], coord[1] + read.getOrigin()[1]});
+    Value address =
+        addresses.at(layout.apply(Layout::Register, first), read.getOrigin());
     for (Value word :
          emitter.callIntrinsic(name, {address, rowPitch(emitter, shared)},
                                wordTypeOf(emitter, multiplicand),

@@ -6,7 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-from . import chart, table
+from . import chart, schedules, table
+from .restart import restart
 from .results import Result, Results, load, save, write_whole
 from .rows import Row, select
 
@@ -27,11 +28,27 @@ def make_parser() -> argparse.ArgumentParser:
     )
     add("--json", type=Path, help="the results to add to (DOCS/scoreboard.json)")
     add("--docs", type=Path, default=ROOT / "docs", help="where performance.md is")
-    add("--seconds", type=float, default=0.5, help="time for a row's rounds (0.5)")
+    add(
+        "--schedules",
+        type=Path,
+        metavar="FILE",
+        help="write nothing: time the schedules in this JSON file, which maps rows "
+        'to lists such as ["", "tile j = 4096\\nvector 8"]',
+    )
+    add(
+        "--no-peer",
+        action="store_true",
+        help="time only Heddle, and write only the file of --json",
+    )
+    add(
+        "--seconds",
+        type=float,
+        help="time for a row's rounds (0.5; a schedule's, 0.02)",
+    )
     # Tries the rows at small sizes, and writes nothing. torch.compile only traces.
     add("--shrink", action="store_true", help=argparse.SUPPRESS)
-    # The number of selected rows that were done before a restart.
-    add("--skip", type=int, default=0, help=argparse.SUPPRESS)
+    # The number of rows, or of schedules, that were done before a restart.
+    add("--skip", type=int, help=argparse.SUPPRESS)
     return parser
 
 
@@ -44,7 +61,8 @@ def publish(docs: Path, results: Results) -> None:
 def report(row: Row, result: Result, seconds: float) -> None:
     ours, theirs = table.microseconds(result.heddle), table.microseconds(result.peer)
     verdict = f"{table.speed(row, result.score(row))} {result.verdict(row)}".strip()
-    print(f"{verdict} (µs: Heddle {ours}, peer {theirs}; took {seconds:.1f} s)")
+    times = f"Heddle {ours}, peer {theirs}" if theirs else f"Heddle {ours}"
+    print(f"{verdict} (µs: {times}; took {seconds:.1f} s)")
     for side, timing in (("Heddle", result.heddle), (row.peer, result.peer)):
         if timing.detail:
             print(f"    {side}: {timing.detail[:300]}")
@@ -56,24 +74,36 @@ def report(row: Row, result: Result, seconds: float) -> None:
 def run(rows: list[Row], options: argparse.Namespace) -> None:
     path = options.json or options.docs / "scoreboard.json"
     results = load(path) if path.exists() else {}
-    # A pool of compilers takes longer to start than these few kernels to compile.
-    os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
     from .measure import Bench  # Nothing else needs PyTorch.
 
-    bench = Bench(ROOT / "examples", options.seconds, trace_only=options.shrink)
-    for number, row in enumerate(rows[options.skip :], options.skip + 1):
+    bench = Bench(options.seconds or 0.5, not options.no_peer, options.shrink)
+    done = options.skip or 0
+    for number, row in enumerate(rows[done:], done + 1):
         print(f"[{number}/{len(rows)}] {row.name}", end=" ", flush=True)
         start = time.monotonic()
         result = bench.measure(row.shrunk() if options.shrink else row)
         report(row, result, time.monotonic() - start)
-        if not options.shrink:
-            results[row.name] = result
+        results[row.name] = result
+        if not options.shrink and (options.json or bench.peers):
             save(path, results)
+        if not options.shrink and bench.peers:
             publish(options.docs, results)
         if not bench.release() and number < len(rows):
-            # CUDA refuses all work from a process in which a kernel has faulted.
-            print("The device faulted; going on in a new process.", flush=True)
-            os.execv(sys.executable, [*sys.orig_argv, f"--skip={number}"])
+            restart(number)
+
+
+def try_schedules(options: argparse.Namespace) -> None:
+    trials = schedules.load(options.schedules, options.rows)
+    if options.list:
+        print("\n".join(trial.label for trial in trials))
+        return
+    from .measure import Bench
+    from .sweep import sweep
+
+    if options.shrink:
+        trials = [trial._replace(row=trial.row.shrunk()) for trial in trials]
+    bench = Bench(options.seconds or 0.02, not options.no_peer, options.shrink)
+    sweep(bench, trials, options.skip)
 
 
 def main() -> None:
@@ -81,9 +111,15 @@ def main() -> None:
     options = parser.parse_args()
     if options.render and (options.rows or options.list):
         parser.error("--render shows every row, and takes no filter or --list")
+    if options.schedules and (options.render or options.json):
+        parser.error("--schedules only prints, and takes no --render or --json")
+    # A pool of compilers takes longer to start than these few kernels to compile.
+    os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
     try:
         rows = select(options.rows)
-        if options.list:
+        if options.schedules:
+            try_schedules(options)
+        elif options.list:
             print("\n".join(row.name for row in rows))
         elif options.render:
             publish(options.docs, load(*options.render))

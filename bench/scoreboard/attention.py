@@ -65,10 +65,10 @@ def windowed(batch: int, heads: int, groups: int, length: int, depth: int) -> Ca
         return create(visible, None, None, length, length, device=q.device)
 
     def peer() -> Tensor:
-        return flex(q, k, v, score_mod=capped, block_mask=mask(), enable_gqa=True)
+        return flex()(q, k, v, score_mod=capped, block_mask=mask(), enable_gqa=True)
 
     q, k, v = (bf16(batch, h, length, depth) for h in (heads, groups, groups))
-    flex = torch.compile(flex_attention.flex_attention, dynamic=False)
+    flex = cache(lambda: torch.compile(flex_attention.flex_attention, dynamic=False))
     return attention_case(q, k, v, peer, adjust)
 
 

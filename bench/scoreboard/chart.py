@@ -11,6 +11,7 @@ from .table import speed
 WIDTH, LEFT, RIGHT, TOP, STEP = 900, 300, 780, 76, 20
 BOTTOM = TOP + STEP * len(ROWS)
 INK, GRID, MET, MISSED = "#24292f", "#d8dee4", "#0969da", "#d9730d"
+COLOURS = {"met": MET, "missed": MISSED, "": "#8c959f"}  # By verdict.
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,16 @@ def frame(axis: Axis) -> list[str]:
 
 
 def marks(axis: Axis, y: float, row: Row, result: Result | None) -> list[str]:
-    target = axis.x(row.target)
     parts = [text(LEFT - 12, y, f"{row.kernel} {row.shape.replace('x', '×')}", "end")]
     note = result.verdict(row) if result else "not run"
     if result and (score := result.score(row)):
-        x, colour = axis.x(score), MET if note == "met" else MISSED
-        parts += [box(min(x, target), y, abs(x - target), 2, colour), dot(x, y, colour)]
+        x, colour = axis.x(score), COLOURS[note]
+        end = axis.x(row.target or score)
+        parts += [box(min(x, end), y, abs(x - end), 2, colour), dot(x, y, colour)]
         note = speed(row, score)
-    return [*parts, box(target - 1, y, 2, 14, INK), text(RIGHT + 12, y, note)]
+    if row.target:
+        parts.append(box(axis.x(row.target) - 1, y, 2, 14, INK))
+    return [*parts, text(RIGHT + 12, y, note)]
 
 
 def render(results: Results) -> str:

@@ -1,6 +1,7 @@
 """Checks and times one row. Whatever fails is recorded, not raised."""
 
 import gc
+import importlib
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -11,24 +12,19 @@ from pathlib import Path
 
 import heddle
 import torch
-from torch import Tensor
 
-from . import attention, memory, products
-from .case import Case, poison
+from .case import Case, Tensors
 from .clock import COPY_BYTES, Clock
 from .results import Result, Timing
-from .rows import Row
+from .rows import EAGER, Row
 
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 MIN_ROUNDS = 3
 MAX_ROUNDS = 50
-CASES = {
-    "matmul": products,
-    "sgemm": products,
-    "gemm": products,
-    "memory": memory,
-    "sparse": memory,
-    "attention": attention,
-}
+# As the default device it slows every call, so it is that only where tensors are made.
+DEVICE = torch.device("cuda")
+# The cases of any other program are in the module of its name.
+MODULES = {"matmul": "products", "sgemm": "products", "gemm": "products"}
 
 
 @dataclass
@@ -52,13 +48,58 @@ def blame(*timings: Timing) -> Iterator[None]:
                 timing.us, timing.detail = None, detail[:1000]
 
 
-def check(case: Case, got: Tensor, timing: Timing, limit: float) -> None:
-    error = case.error(got)
-    if error <= limit:
-        timing.error = error
-    else:
-        timing.failure = "wrong result"
-        timing.detail = f"the relative error is {error:.3g}, and the limit {limit:g}"
+def make_case(row: Row, **options: int) -> Case:
+    name = MODULES.get(row.program, row.program)
+    module = importlib.import_module(f".{name}", __package__)
+    with DEVICE:
+        case: Case = getattr(module, row.kernel)(*row.sizes, **options)
+    return case
+
+
+def bind(row: Row, case: Case, schedule: str = "") -> Callable[..., object]:
+    """Heddle's call on the case's tensors. It compiles when it is first made."""
+    path = EXAMPLES / f"{row.program}.hed"
+    source = path.read_text("utf-8")
+    if schedule:
+        source += f"\nschedule {row.kernel} {{\n{schedule}\n}}\n"
+    kernel = heddle.compile(source, path.name)[row.kernel]
+    out = case.results[0] if len(case.results) == 1 else case.results or None
+    return partial(kernel, *case.inputs, out=out, sizes=case.sizes)
+
+
+def check(case: Case, got: Tensors, timing: Timing, for_peer: bool) -> None:
+    with DEVICE:
+        errors = case.errors(got)
+    for error, limit in zip(errors, case.limits(for_peer), strict=True):
+        if not error <= limit:
+            timing.failure = "wrong result"
+            timing.detail = (
+                f"the relative error is {error:.3g}, and the limit {limit:g}"
+            )
+            return
+    timing.error = max(errors)
+
+
+def checked_heddle(case: Case, call: Callable[[], object], timing: Timing) -> Side:
+    with blame(timing):
+        case.reset()
+        call()
+        heddle.synchronize()
+        check(case, case.out, timing, for_peer=False)
+    return Side(call, timing)
+
+
+def checked_peer(row: Row, case: Case, timing: Timing) -> Side:
+    peer = case.eager if case.eager and row.peer == EAGER else case.peer
+    with blame(timing):
+        case.reset()
+        check(case, peer(), timing, for_peer=True)
+    return Side(peer, timing)
+
+
+def copy_time(case: Case, copy: Timing) -> float | None:
+    """Microseconds for the case's bytes, at the rate of the clock's copy."""
+    return copy.us * case.bytes_moved() / (2 * COPY_BYTES) if copy.us else None
 
 
 def time_in_turns(clock: Clock, sides: list[Side], seconds: float) -> int:
@@ -80,13 +121,13 @@ def time_in_turns(clock: Clock, sides: list[Side], seconds: float) -> int:
 
 
 class Bench:
-    def __init__(self, examples: Path, seconds: float, trace_only: bool) -> None:
+    def __init__(self, seconds: float, peers: bool, trace_only: bool = False) -> None:
         if not torch.cuda.is_available():
             raise ValueError("PyTorch finds no GPU")
         if trace_only:
             torch.compiler.set_stance(force_backend="eager")
         torch.backends.cudnn.benchmark = True
-        self.examples = examples
+        self.peers = peers
         self.seconds = seconds
         self.clock = Clock()
         self.machine = (
@@ -101,30 +142,15 @@ class Bench:
         return result
 
     def _fill(self, row: Row, result: Result) -> None:
-        # The default device slows every call, so it is set only where tensors are made.
-        with torch.device("cuda"):
-            case: Case = getattr(CASES[row.program], row.kernel)(*row.sizes)
-        sides = []
-        with blame(result.peer):
-            got = case.peer()
-            with torch.device("cuda"):
-                check(case, got, result.peer, case.limit(for_peer=True))
-            sides.append(Side(case.peer, result.peer))
+        case = make_case(row)
+        sides = [checked_peer(row, case, result.peer)] if self.peers else []
         with blame(result.heddle):
-            program = heddle.load(str(self.examples / f"{row.program}.hed"))
-            call = partial(getattr(program, row.kernel), *case.inputs, out=case.out)
-            poison(case.out)
-            call()
-            heddle.synchronize()
-            with torch.device("cuda"):
-                check(case, case.out, result.heddle, case.limit(for_peer=False))
-            sides.append(Side(call, result.heddle))
+            sides.append(checked_heddle(case, bind(row, case), result.heddle))
         copy = Timing()
         if row.of_copy:
             sides.append(Side(self.clock.copy, copy))
         result.rounds = time_in_turns(self.clock, sides, self.seconds)
-        if copy.us:
-            result.copy_us = copy.us * case.bytes_moved() / (2 * COPY_BYTES)
+        result.copy_us = copy_time(case, copy)
 
     def release(self) -> bool:
         """Frees the last row's memory, and says whether the device still works."""

@@ -1,7 +1,8 @@
-"""The rows of memory.hed and sparse.hed, whose speed is that of memory."""
+"""The rows of memory.hed, whose speed is that of memory."""
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from .case import Case, bf16, compiled
 
@@ -11,8 +12,13 @@ def softmax(m: int, n: int) -> Case:
         return torch.softmax(x, -1)
 
     x = bf16(m, n)
-    peer = compiled(formula, x)
-    return Case((x,), x.new_empty(m, n), peer, lambda i: formula(x[i].double()))
+    return Case(
+        (x,),
+        x.new_empty(m, n),
+        compiled(formula, x),
+        lambda i: formula(x[i].double()),
+        eager=lambda: formula(x),
+    )
 
 
 def rmsnorm(m: int, n: int) -> Case:
@@ -20,9 +26,13 @@ def rmsnorm(m: int, n: int) -> Case:
         return x * torch.rsqrt((x * x).mean(-1, keepdim=True) + 1e-6) * gain
 
     x, gain = bf16(m, n), bf16(n)
-    peer = compiled(lambda x, gain: formula(x.float(), gain).bfloat16(), x, gain)
-    out = x.new_empty(m, n)
-    return Case((x, gain), out, peer, lambda i: formula(x[i].double(), gain))
+    return Case(
+        (x, gain),
+        x.new_empty(m, n),
+        compiled(lambda x, gain: formula(x.float(), gain).bfloat16(), x, gain),
+        lambda i: formula(x[i].double(), gain),
+        eager=lambda: functional.rms_norm(x, (n,), gain, 1e-6),
+    )
 
 
 def transpose(m: int, n: int) -> Case:
@@ -45,25 +55,3 @@ def laplace(height: int, width: int) -> Case:
     u = torch.randn(height, width)
     out = u.new_empty(height - 2, width - 2)
     return Case((u,), out, compiled(formula, u), lambda y: formula(u.double())[y])
-
-
-def csr_product(m: int, n: int, *features: int) -> Case:
-    """Row lengths follow a power law, and columns are uniform."""
-    lengths = (8 * (1 - torch.rand(m)) ** (-2 / 3)).clamp_max(20_000).long()
-    start = torch.cat([lengths.new_zeros(1), lengths.cumsum(0)]).int()
-    count = int(start[-1])
-    # cuSPARSE is given what it expects: each row's columns in order.
-    row = torch.repeat_interleave(lengths)
-    col = ((row * n + torch.randint(n, (count,))).sort().values % n).int()
-    val, x = torch.randn(count), torch.randn(n, *features)
-    matrix = torch.sparse_csr_tensor(start, col, val, (m, n), device=x.device)
-
-    def reference(rows: Tensor) -> Tensor:
-        spans = map(slice, start[rows].tolist(), start[rows + 1].tolist())
-        return torch.stack([val[p].double() @ x[col[p]].double() for p in spans])
-
-    out = x.new_empty(m, *features)
-    return Case((start, col, val, x), out, lambda: matrix @ x, reference)
-
-
-spmv_csr = spmm_csr = csr_product

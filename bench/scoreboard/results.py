@@ -34,6 +34,8 @@ class Result:
         score = self.score(row)
         if score is None:
             return self.heddle.failure or "no baseline"
+        if row.target is None:
+            return ""
         return "met" if score >= row.target else "missed"
 
 

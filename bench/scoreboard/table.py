@@ -37,10 +37,11 @@ def line(texts: list[str]) -> str:
 def render(results: Results) -> str:
     rows = [cells(row, results.get(row.name)) for row in ROWS]
     met = sum(texts[-1] == "met" for texts in rows)
+    targets = sum(row.target is not None for row in ROWS)
     machines = "; and on ".join(sorted({result.machine for result in results.values()}))
     return "\n".join(
         [
-            f"Measured on {machines}. Targets met: {met} of {len(ROWS)}.\n",
+            f"Measured on {machines}. Targets met: {met} of {targets}.\n",
             line(HEADINGS),
             "|---" * len(HEADINGS) + "|",
             *map(line, rows),

@@ -4,15 +4,10 @@ Each case must pass, or be refused with a value that would work. With
 `--device none` a case is only compiled, and assembled if ptxas is at hand.
 """
 
-import argparse
-import os
 import random
-import shlex
-import shutil
-import subprocess
 import sys
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+
+import driver
 
 # Operand type, how an element is read, and result types.
 TENSOR_CORE_TYPES = [
@@ -146,18 +141,8 @@ def make_sizes(rng, tensors, device):
     return sizes
 
 
-def make_layout(rng, extents):
-    layouts = ["column-major", "offset:1", "offset:16", "step:2"]
-    if len(extents) > 1:
-        aligned = -(-extents[-1] // 16) * 16
-        layouts += [f"pitch:{extents[-1] + rng.randint(1, 9)}"]
-        layouts += [f"pitch:{aligned + 16 * rng.randint(0, 3)}"] * 2
-        layouts += [f"column-major,pitch:{extents[0] + rng.choice([1, 8, 16])}"]
-    return rng.choice(layouts)
-
-
-def make_case(seed, device):
-    """Returns the source and the command that reads it."""
+def make_case(seed, settings):
+    device = settings.device
     rng = random.Random(seed)
     source, tensors, on_tensor_cores = make_kernel(rng)
     architecture = rng.choice(["sm_90a"] * 4 + ["sm_80", "sm_80", "sm_86"])
@@ -168,54 +153,18 @@ def make_case(seed, device):
     options = [f"-D{name}={value}" for name, value in sizes.items()]
     options += ["--arch", architecture]
     if device == "none":
-        emit = ["--emit=cubin", "-o", os.devnull] if shutil.which("ptxas") else []
         kept = options if rng.random() < 0.7 else options[-2:]
-        return source, ["heddle", "compile", "-", *kept, *emit]
+        return driver.Case(source, driver.compile_arguments(kept))
 
     if rng.random() < 0.6:
         options.append("--runtime-sizes")
-    for name, indices in tensors.items():
-        if rng.random() < 0.2:
-            how = make_layout(rng, [sizes[INDEX_SIZES[x]] for x in indices])
-            options += ["--layout", f"{name}={how}"]
-    run = ["--device", device, "--random", "--check", f"--seed={seed}"]
-    if device != "emu" or rng.random() < 0.25:
-        run.append("--repeat=2")
-    return source, ["heddle", "run", "-", *options, *run]
-
-
-def try_case(seed, device):
-    source, command = make_case(seed, device)
-    try:
-        done = subprocess.run(
-            command, input=source, capture_output=True, text=True, timeout=300
-        )
-    except subprocess.TimeoutExpired:
-        report = "timed out"
-    else:
-        if done.returncode == 0:
-            return "passed"
-        reasons = ("would work", "error: cannot split")
-        if done.returncode == 1 and any(x in done.stderr for x in reasons):
-            return "refused"
-        report = (done.stderr + done.stdout[-400:])[:900]
-    print(f"--- seed {seed}: {shlex.join(command)}\n{source}{report}", flush=True)
-    return "failed"
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="emu")
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=100)
-    options = parser.parse_args()
-    seeds = range(options.first, options.first + options.count)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = Counter(pool.map(lambda s: try_case(s, options.device), seeds))
-    print(", ".join(f"{x}: {outcomes[x]}" for x in ("passed", "refused", "failed")))
-    # A sweep that is mostly refused would test little.
-    return int(outcomes["failed"] > 0 or outcomes["passed"] < options.count / 2)
+    shapes = {
+        name: [sizes[INDEX_SIZES[x]] for x in indices]
+        for name, indices in tensors.items()
+    }
+    options += driver.layout_options(rng, shapes)
+    return driver.Case(source, driver.check_arguments(rng, seed, device, options))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(driver.sweep(make_case, driver.make_parser(__doc__).parse_args()))

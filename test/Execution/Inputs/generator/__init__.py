@@ -1,0 +1,1 @@
+"""Random Heddle programs that are valid and fault-free by construction."""

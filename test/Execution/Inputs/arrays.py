@@ -8,13 +8,24 @@ import sys
 
 import numpy as np
 
-action, *arguments = sys.argv[1:]
-for argument in arguments:
+
+def evaluate(argument):
     name, expression = argument.split("=", 1)
-    value = np.asarray(eval(expression, {**vars(np), "random": np.random}))
-    if action == "save":
-        np.save(name, value)
-    else:
-        saved = np.load(f"{name}.npy")
-        assert saved.shape == value.shape, f"{name} has shape {saved.shape}"
-        np.testing.assert_array_equal(saved, value, err_msg=name)
+    return name, np.asarray(eval(expression, {**vars(np), "random": np.random}))
+
+
+def save(argument):
+    np.save(*evaluate(argument))
+
+
+def expect(argument):
+    name, value = evaluate(argument)
+    saved = np.load(f"{name}.npy")
+    assert saved.shape == value.shape, f"{name} has shape {saved.shape}"
+    np.testing.assert_array_equal(saved, value, err_msg=name)
+
+
+if __name__ == "__main__":
+    action, *arguments = sys.argv[1:]
+    for argument in arguments:
+        {"save": save, "expect": expect}[action](argument)

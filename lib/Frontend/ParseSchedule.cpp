@@ -58,12 +58,16 @@ public:
       return set(schedule.prefetch, parseNumber());
     if (name == "group")
       return set(schedule.group, parseNumber());
+    if (name == "cluster")
+      return set(schedule.cluster, parseNumber());
     if (name == "occupancy")
       return set(schedule.occupancy, parseNumber());
     if (name == "reorder")
       return set(schedule.reorder, parseChoice({"off", "on"}));
     if (name == "persist")
       return set(schedule.persist, parseChoice({"off", "on"}));
+    if (name == "stream")
+      return set(schedule.stream, parseChoice({"off", "on"}));
     if (name == "heuristic")
       return set(schedule.heuristic, parseChoice({"off", "on"}));
     if (name == "mma")
@@ -77,8 +81,8 @@ private:
   bool refuseDirective() {
     std::vector<std::string> names = {
         "tile",    "registers", "warps",    "split", "shared",    "store",
-        "inline",  "vector",    "prefetch", "group", "occupancy", "reorder",
-        "persist", "heuristic", "mma",      "copy"};
+        "inline",  "vector",    "prefetch", "group", "cluster", "occupancy", "reorder",
+        "persist", "stream", "heuristic", "mma",      "copy"};
     return fail(directive.location,
                 "unknown directive " + quote(directive.text) +
                     " (the directives are " + listOf(names, "and") + ")" +

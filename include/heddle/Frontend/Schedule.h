@@ -67,8 +67,8 @@ struct Schedule {
   std::vector<Extent> tile, registers, warps, split;
   std::vector<Staging> shared;
   std::vector<Placement> placements;
-  std::optional<Directive<int64_t>> vector, prefetch, group, occupancy;
-  std::optional<Directive<bool>> reorder, persist, heuristic;
+  std::optional<Directive<int64_t>> vector, prefetch, group, cluster, occupancy;
+  std::optional<Directive<bool>> reorder, persist, stream, heuristic;
   std::optional<Directive<Mma>> mma;
   std::optional<Directive<Copy>> copy;
 };

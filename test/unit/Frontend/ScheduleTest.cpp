@@ -23,8 +23,8 @@ TEST(Schedule, HoldsEveryDirective) {
   shared A, B pad 8 transposed
   shared T pad
   shared C swizzle
-  vector 4; prefetch 3; group 16
-  reorder on; persist off; heuristic off
+  vector 4; prefetch 3; group 16; cluster 2
+  reorder on; persist off; stream on; heuristic off
   mma sync; copy tma; inline T
 })");
   const Schedule *schedule = kernel->scheduleFor("sm_80");
@@ -51,11 +51,33 @@ TEST(Schedule, HoldsEveryDirective) {
   EXPECT_THAT(schedule->vector, Optional(FieldsAre(4, ast::Location{10, 3})));
   EXPECT_THAT(schedule->prefetch, Optional(FieldsAre(3, _)));
   EXPECT_THAT(schedule->group, Optional(FieldsAre(16, _)));
+  EXPECT_THAT(schedule->cluster, Optional(FieldsAre(2, _)));
   EXPECT_THAT(schedule->reorder, Optional(FieldsAre(true, _)));
   EXPECT_THAT(schedule->persist, Optional(FieldsAre(false, _)));
+  EXPECT_THAT(schedule->stream, Optional(FieldsAre(true, _)));
   EXPECT_THAT(schedule->heuristic, Optional(FieldsAre(false, _)));
   EXPECT_THAT(schedule->mma, Optional(FieldsAre(Schedule::Mma::Sync, _)));
   EXPECT_THAT(schedule->copy, Optional(FieldsAre(Schedule::Copy::Tma, _)));
+}
+
+TEST(Schedule, SpreadsAReductionAndReservesNoWord) {
+  Checked kernel(R"(kernel total(stream: f32[M, N]) -> (y: f32[M]) {
+  y[i] = sum[cluster](stream[i, cluster]) }
+schedule total {
+  tile cluster = 1024; registers cluster = 8; warps cluster = 4
+  shared stream; cluster 4; stream off
+})");
+  const Schedule *schedule = kernel->scheduleFor("sm_90a");
+  ASSERT_NE(schedule, nullptr);
+  using testing::_;
+  using testing::ElementsAre;
+  using testing::FieldsAre;
+  using testing::Optional;
+  EXPECT_THAT(schedule->tile, ElementsAre(FieldsAre("cluster", 1024, _)));
+  EXPECT_THAT(schedule->registers, ElementsAre(FieldsAre("cluster", 8, _)));
+  EXPECT_THAT(schedule->warps, ElementsAre(FieldsAre("cluster", 4, _)));
+  EXPECT_THAT(schedule->cluster, Optional(FieldsAre(4, _)));
+  EXPECT_THAT(schedule->stream, Optional(FieldsAre(false, _)));
 }
 
 TEST(Schedule, IsChosenByArchitecture) {

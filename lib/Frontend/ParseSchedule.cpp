@@ -80,9 +80,9 @@ public:
 private:
   bool refuseDirective() {
     std::vector<std::string> names = {
-        "tile",    "registers", "warps",    "split", "shared",    "store",
-        "inline",  "vector",    "prefetch", "group", "cluster", "occupancy", "reorder",
-        "persist", "stream", "heuristic", "mma",      "copy"};
+        "tile",    "registers", "warps",    "split",     "shared",  "store",
+        "inline",  "vector",    "prefetch", "group",     "cluster", "occupancy",
+        "reorder", "persist",   "stream",   "heuristic", "mma",     "copy"};
     return fail(directive.location,
                 "unknown directive " + quote(directive.text) +
                     " (the directives are " + listOf(names, "and") + ")" +

@@ -41,7 +41,8 @@ static size_t maxKeyLength(Arguments arguments) {
 }
 
 /// Writes all that a recipe depends on to \p key. Types and ranks are left out,
-/// as they are the signature's.
+/// as they are the signature's. Sizes and strides go in whole, so calls with
+/// one key meet the same guards.
 static std::span<const int64_t> writeKey(const Signature &signature,
                                          Arguments arguments,
                                          const Context &context, int64_t *key) {

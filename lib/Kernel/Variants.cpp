@@ -24,6 +24,10 @@ Result<const Variant *> Variants::choose(const Call &call, const Device &device,
   seenCount = seen.size();
   if (Status status = checkFit(**variant, device.info()); !status)
     return status.error();
+  // A recipe never looks at the guard, so this is the last chance to.
+  if (Status status = admits((*variant)->guard, signature, call); !status)
+    return makeError("the variant of '", signature.name,
+                     "' does not serve this call: ", status.error().message);
   return variant->get();
 }
 

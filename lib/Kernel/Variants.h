@@ -23,7 +23,7 @@ public:
   explicit Variants(std::unique_ptr<VariantSource> source)
       : signature(source->signature()), source(std::move(source)) {}
 
-  /// A variant for \p call that \p device can run.
+  /// A variant that admits \p call, and that \p device can run.
   Result<const Variant *> choose(const Call &call, const Device &device,
                                  const Assembler &assembler);
   size_t count() const { return seenCount; }

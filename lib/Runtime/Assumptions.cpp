@@ -7,6 +7,7 @@
 #include "heddle/Runtime/Assumptions.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 using namespace heddle;
 
@@ -62,6 +63,20 @@ static bool hasNarrowIndices(const Call &call) {
          });
 }
 
+static bool hasNarrowOffsets(const TensorView &view) {
+  int64_t span = 0;
+  for (unsigned d = 0; d < view.shape.size(); ++d) {
+    if (!view.usesStride(d))
+      continue;
+    // With each factor cut off at the limit, nothing overflows.
+    int64_t stride = std::clamp(view.strides[d], -narrowLimit, narrowLimit);
+    span += std::min(view.shape[d] - 1, narrowLimit) * std::abs(stride);
+    if (span >= narrowLimit)
+      return false;
+  }
+  return true;
+}
+
 static SizeAssumption assumeSize(int64_t size, bool isExact) {
   return {isExact ? std::optional(size) : std::nullopt,
           powerOfTwoIn(size, maxMultiple), size};
@@ -70,9 +85,11 @@ static SizeAssumption assumeSize(int64_t size, bool isExact) {
 Assumptions heddle::assumeCall(const Signature &signature, const Call &call,
                                const NamedSizes &exact) {
   Assumptions assumptions;
-  for (size_t s = 0; s < call.sizes.size(); ++s)
+  for (size_t s = 0; s < call.sizes.size(); ++s) {
     assumptions.sizes.push_back(
         assumeSize(call.sizes[s], exact.contains(signature.sizes[s])));
+    assumptions.sizes.back().atMost = call.sizes[s];
+  }
   assumptions.tensors.resize(call.arguments.size());
   for (size_t p = 0; p < call.arguments.size(); ++p) {
     if (signature.parameters[p].role == Parameter::Role::Scalar)
@@ -81,6 +98,8 @@ Assumptions heddle::assumeCall(const Signature &signature, const Call &call,
     assumptions.tensors[p] = {unit, alignmentOf(call.arguments[p], unit)};
   }
   assumptions.narrowIndices = hasNarrowIndices(call);
+  assumptions.narrowOffsets =
+      std::ranges::all_of(call.arguments, hasNarrowOffsets);
   return assumptions;
 }
 
@@ -138,6 +157,10 @@ static Status admitsSize(const SizeAssumption &assumption,
     return makeError(name, " is ", size,
                      ", but the code was compiled for a multiple of ",
                      assumption.multipleOf);
+  if (assumption.atMost && size > *assumption.atMost)
+    return makeError(name, " is ", size,
+                     ", but the code was compiled for at most ",
+                     *assumption.atMost);
   return {};
 }
 
@@ -176,6 +199,12 @@ Status heddle::admits(const Assumptions &assumptions,
   if (assumptions.narrowIndices && !hasNarrowIndices(call))
     return makeError("a size or dimension is 2^30 or more, but the code was "
                      "compiled for less");
+  for (size_t p = 0; assumptions.narrowOffsets && p < call.arguments.size();
+       ++p)
+    if (!hasNarrowOffsets(call.arguments[p]))
+      return makeError("'", signature.parameters[p].name,
+                       "' has elements 2^30 or more apart, but the code was "
+                       "compiled for less");
   return {};
 }
 

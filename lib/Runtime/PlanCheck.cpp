@@ -86,6 +86,7 @@ bool Scope::admits(const Assumptions &guard) const {
   }
   return std::ranges::all_of(guard.sizes, [](const SizeAssumption &size) {
     return size.exact.value_or(0) >= 0 &&
+           (!size.atMost || *size.atMost >= size.exact.value_or(0)) &&
            isPowerOfTwoUpTo(size.multipleOf, 256);
   });
 }

@@ -10,7 +10,8 @@
 //
 // The order of the fields and the values of the enumerators are the format. A
 // change to either needs a new version, beside which the old ones stay
-// readable.
+// readable. Version 2 added SizeAssumption::atMost and
+// Assumptions::narrowOffsets; version 1 assumes neither.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +24,7 @@
 using namespace heddle;
 
 static constexpr std::string_view magic = "HEDDLEPL";
-static constexpr uint32_t currentVersion = 1;
+static constexpr uint32_t currentVersion = 2;
 static constexpr size_t headerBytes = magic.size() + 4 + 8 + 8;
 /// Of lists in lists. Expressions are evaluated by recursion.
 static constexpr unsigned maxNesting = 512;
@@ -45,12 +46,16 @@ static void describe(auto &io, MaybeConst<Signature> auto &x) {
 }
 static void describe(auto &io, MaybeConst<SizeAssumption> auto &x) {
   io(x.exact, x.multipleOf, x.hint);
+  if (io.version >= 2)
+    io(x.atMost);
 }
 static void describe(auto &io, MaybeConst<TensorAssumption> auto &x) {
   io(x.unitDimension, x.alignment);
 }
 static void describe(auto &io, MaybeConst<Assumptions> auto &x) {
   io(x.sizes, x.tensors, x.narrowIndices);
+  if (io.version >= 2)
+    io(x.narrowOffsets);
 }
 static void describe(auto &io, MaybeConst<Workspace> auto &x) {
   io(x.name, x.type, x.shape);
@@ -73,10 +78,16 @@ static void describe(auto &io, MaybeConst<Plan> auto &x) {
 }
 
 namespace {
+struct Body {
+  uint64_t version;
+  std::string_view bytes;
+};
+
 class Writer {
 public:
   void operator()(const auto &...fields) { (write(fields), ...); }
 
+  static constexpr uint64_t version = currentVersion;
   std::string bytes;
 
 private:
@@ -120,7 +131,7 @@ private:
 /// After a failure, everything reads as zero.
 class Reader {
 public:
-  explicit Reader(std::string_view bytes) : rest(bytes) {}
+  explicit Reader(Body body) : version(body.version), rest(body.bytes) {}
 
   void operator()(auto &...fields) { (read(fields), ...); }
 
@@ -129,6 +140,8 @@ public:
       fail("bytes follow its last field");
     return status;
   }
+
+  const uint64_t version;
 
 private:
   int64_t fail(const char *reason) {
@@ -228,7 +241,7 @@ std::string heddle::serialize(const Plan &plan) {
                 littleEndian(checksum(body.bytes), 8), body.bytes);
 }
 
-static Result<std::string_view> findBody(std::string_view bytes) {
+static Result<Body> findBody(std::string_view bytes) {
   if (!magic.starts_with(bytes.substr(0, magic.size())))
     return makeError("these bytes are not a Heddle plan");
   if (bytes.size() < headerBytes)
@@ -248,11 +261,11 @@ static Result<std::string_view> findBody(std::string_view bytes) {
                      ": its body has ", bytes.size(), " bytes, not ", length);
   if (checksum(bytes) != expected)
     return makeError("the plan is damaged: its checksum does not match");
-  return bytes;
+  return Body{version, bytes};
 }
 
 Result<Plan> heddle::deserialize(std::string_view bytes) {
-  Result<std::string_view> body = findBody(bytes);
+  Result<Body> body = findBody(bytes);
   if (!body)
     return body.error();
   Plan plan;

@@ -18,6 +18,8 @@ struct SizeAssumption {
   int64_t multipleOf = 1;
   /// A typical value. It steers the heuristic and promises nothing.
   int64_t hint = 4096;
+  /// A bound, which lets a row of this length be held on chip.
+  std::optional<int64_t> atMost;
 
   bool operator==(const SizeAssumption &) const = default;
 };
@@ -40,8 +42,11 @@ struct Assumptions {
   /// In the order of Signature::parameters; a scalar's entry means nothing.
   std::vector<TensorAssumption> tensors;
   /// Whether every size and dimension is below 2^30, so that coordinates fit
-  /// in 32 bits. Offsets into tensors always have 64.
+  /// in 32 bits.
   bool narrowIndices = false;
+  /// Whether every element of every tensor is within 2^30 elements of its
+  /// first, so that offsets fit in 32 bits too.
+  bool narrowOffsets = false;
 
   bool operator==(const Assumptions &) const = default;
 };

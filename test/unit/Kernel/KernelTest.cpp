@@ -157,6 +157,43 @@ TEST_F(KernelTest, ChecksOverlapWhenWarm) {
               HasSubstr("overlaps"));
 }
 
+TEST_F(KernelTest, ChecksTheGuardWhenWarm) {
+  source->variant->guard.sizes[0].atMost = 8;
+  source->variant->guard.narrowOffsets = true;
+  EXPECT_EQ(launch(onGpu(4096), onGpu(512)), "");
+  EXPECT_THAT(launch(onGpu(4096, 9), onGpu(512, 9)), HasSubstr("at most 8"));
+  EXPECT_THAT(launch(onGpu(4096, 8, 1 << 28), onGpu(512)),
+              HasSubstr("'X' has elements 2^30 or more apart"));
+  EXPECT_EQ(mockCuda.calls["cuLaunchKernelEx"], 1);
+}
+
+TEST_F(KernelTest, LaunchesClusters) {
+  Variant &variant = *source->variant;
+  variant.architecture = "sm_90a";
+  variant.ptx.replace(variant.ptx.find("sm_80"), 5, "sm_90a");
+  variant.ptx.insert(variant.ptx.find('{'), ".reqnctapercluster 4 ");
+  variant.ptx.replace(variant.ptx.find("%ctaid.x"), 8,
+                      "%clusterid.x; mov.u32 %r1, %cluster_ctarank; mad.lo.u32 "
+                      "%r0, %r0, 4, %r1");
+  variant.launches[0].clusterSize = 4;
+  mockCuda.onLaunch = [](const CUlaunchConfig &config, void **) {
+    EXPECT_EQ(config.gridDimX, 8U);
+    ASSERT_EQ(config.numAttrs, 1U);
+    EXPECT_EQ(config.attrs[0].id, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+    EXPECT_EQ(config.attrs[0].value.clusterDim.x, 4U);
+  };
+  EXPECT_EQ(launch(onGpu(256), onGpu(512)), "");
+  EXPECT_EQ(launch(onGpu(1024), onGpu(512)), "");
+  EXPECT_THAT(launch(onGpu(256, 6), onGpu(512, 6)), HasSubstr("clusters of 4"));
+  EXPECT_EQ(mockCuda.calls["cuLaunchKernelEx"], 2);
+
+  std::vector<int32_t> x = {1, 2, 3, 4, 5, 6, 7, 8}, y(8);
+  EXPECT_EQ(launch({x.data(), HEDDLE_HOST, HEDDLE_I32, {8}},
+                   {y.data(), HEDDLE_HOST, HEDDLE_I32, {8}}),
+            "");
+  EXPECT_EQ(y, x);
+}
+
 TEST_F(KernelTest, OnlyPatchesWhenWarm) {
   useEveryKindOfArgument();
   uintptr_t x = 0;

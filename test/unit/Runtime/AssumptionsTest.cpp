@@ -25,12 +25,38 @@ TEST(AssumeCall, Sizes) {
   Assumptions assumptions =
       assumeCall(matmulSignature(), matmulCall(4096, 24, 0), {{"K", 24}});
   EXPECT_THAT(assumptions.sizes,
-              ElementsAre(SizeAssumption{std::nullopt, 256, 4096},
-                          SizeAssumption{24, 8, 24},
-                          SizeAssumption{std::nullopt, 256, 0}));
+              ElementsAre(SizeAssumption{std::nullopt, 256, 4096, 4096},
+                          SizeAssumption{24, 8, 24, 24},
+                          SizeAssumption{std::nullopt, 256, 0, 0}));
   EXPECT_TRUE(assumptions.narrowIndices);
   EXPECT_FALSE(assumeCall(matmulSignature(), matmulCall(1 << 30, 1, 1), {})
                    .narrowIndices);
+}
+
+TEST(AssumeCall, NarrowOffsets) {
+  Signature signature = matmulSignature();
+  Assumptions guard = {{{}, {}, {}}, {{}, {}, {}}, false, true};
+  auto isNarrow = [&](int64_t m, int64_t k, std::vector<int64_t> strides) {
+    Call call = matmulCall(m, k, 0);
+    call.arguments[0].strides = std::move(strides);
+    bool narrow = assumeCall(signature, call, {}).narrowOffsets;
+    EXPECT_EQ(errorOf(admits(guard, signature, call)),
+              narrow ? "ok"
+                     : "'A' has elements 2^30 or more apart, but the code was "
+                       "compiled for less");
+    return narrow;
+  };
+  constexpr int64_t limit = 1 << 30;
+  EXPECT_TRUE(isNarrow(32768, 32768, {32768, 1}));
+  EXPECT_TRUE(isNarrow(2, 8, {limit - 8, 1}));
+  EXPECT_FALSE(isNarrow(2, 8, {limit - 7, 1}));
+  EXPECT_FALSE(isNarrow(2, 8, {7 - limit, 1}));
+  EXPECT_FALSE(isNarrow(2, 2, {INT64_MIN, INT64_MIN}));
+  EXPECT_FALSE(isNarrow(5, 1, {int64_t(1) << 62, 1}));
+  EXPECT_FALSE(isNarrow(INT64_MAX, 1, {INT64_MAX, 1}));
+  EXPECT_TRUE(isNarrow(INT64_MAX, 8, {0, 1}));
+  EXPECT_TRUE(isNarrow(1, 8, {INT64_MAX, 1}));
+  EXPECT_TRUE(isNarrow(8, 0, {INT64_MAX, 1}));
 }
 
 TEST(AssumeCall, Alignment) {
@@ -73,17 +99,33 @@ TEST(AssumeRowMajor, FollowsExactSizes) {
               HasSubstr("no size 'Q'"));
 }
 
+TEST(AssumeRowMajor, BoundsNothing) {
+  Result<Assumptions> assumptions =
+      assumeRowMajor(matmulSignature(), {{"M", 8}, {"K", 8}, {"N", 8}});
+  ASSERT_TRUE(assumptions);
+  EXPECT_THAT(assumptions->sizes, ::testing::Each(SizeAssumption{8, 8, 8}));
+  Call call = matmulCall(8, 8, 8);
+  call.arguments[0].strides[0] = 1 << 30;
+  EXPECT_EQ(errorOf(admits(*assumptions, matmulSignature(), call)), "ok");
+}
+
 TEST(Admits, NamesTheBrokenAssumption) {
   Signature signature = matmulSignature();
   Assumptions guard = assumeCall(signature, matmulCall(8, 8, 8), {{"N", 8}});
   auto objection = [&](const Call &call) {
     return errorOf(admits(guard, signature, call));
   };
+  EXPECT_EQ(objection(matmulCall(8, 8, 8)), "ok");
+  EXPECT_EQ(objection(matmulCall(8, 16, 8)),
+            "K is 16, but the code was compiled for at most 8");
+  guard.sizes[0].atMost.reset();
+  guard.sizes[1].atMost = 32;
   EXPECT_EQ(objection(matmulCall(16, 24, 8)), "ok");
   EXPECT_THAT(objection(matmulCall(8, 8, 16)),
               HasSubstr("N is 16, but the code was compiled for 8"));
   EXPECT_THAT(objection(matmulCall(9, 8, 8)), HasSubstr("a multiple of 8"));
-  EXPECT_THAT(objection(matmulCall(1 << 30, 8, 8)), HasSubstr("2^30"));
+  EXPECT_THAT(objection(matmulCall(1 << 30, 8, 8)),
+              HasSubstr("dimension is 2^30"));
   Call call = matmulCall(8, 8, 8);
   call.arguments[1].strides = {1, 8};
   EXPECT_THAT(objection(call), HasSubstr("dimension 1 of 'B' has stride 8"));

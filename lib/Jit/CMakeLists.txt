@@ -4,6 +4,7 @@ heddle_library(HeddleJit
   Classes.cpp
   DiskCache.cpp
   Jit.cpp
+  RowLengths.cpp
   LINK HeddleCompiler HeddleFrontend HeddleKernel)
 # The disk cache tells builds of the compiler apart by this.
 target_link_options(HeddleJit INTERFACE LINKER:--build-id=sha1)

@@ -7,15 +7,21 @@
 #include "heddle/Jit/Classes.h"
 
 #include <algorithm>
+#include <bit>
 
 using namespace heddle;
 
-static constexpr int64_t largestBucket = 4096, largestTile = 256;
+static constexpr int64_t largeBucket = 4096, largestTile = 256;
+static constexpr int64_t largestBucket = int64_t(1) << 62;
+/// No longer row is held on chip.
+static constexpr int64_t longestRow = 262144;
 
 static int64_t coarsenAlignment(int64_t alignment, ElementType type) {
   if (alignment >= 16)
     return 16;
   int64_t element = byteSizeOf(type);
+  if (alignment == 8 && element == 4)
+    return 8;
   return std::min(alignment,
                   alignment >= 4 ? std::max<int64_t>(4, element) : element);
 }
@@ -24,12 +30,23 @@ static int64_t coarsenMultiple(int64_t multiple) {
   return multiple < 4 ? 1 : std::min<int64_t>(multiple, 16);
 }
 
-/// The least of 16, 64, 256 and 1024 that holds \p size, else 4096.
+/// The least power of 4, from 16 on, that holds \p size.
 static int64_t bucketOf(int64_t size) {
   int64_t bucket = 16;
   while (bucket < size && bucket < largestBucket)
     bucket *= 4;
   return bucket;
+}
+
+/// A row takes its whole bucket on chip, so the steps between powers of two
+/// get finer as rows get longer.
+static int64_t rowBucketOf(int64_t size) {
+  auto power = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(size)));
+  if (power > 4096 && size <= power / 8 * 5)
+    return power / 8 * 5;
+  if (power > 64 && size <= power / 4 * 3)
+    return power / 4 * 3;
+  return power;
 }
 
 static void markSizes(const SizeExpr &expression, std::vector<bool> &marks) {
@@ -39,7 +56,9 @@ static void markSizes(const SizeExpr &expression, std::vector<bool> &marks) {
     markSizes(operand, marks);
 }
 
-Assumptions heddle::classify(const Signature &signature, const Call &call) {
+Assumptions heddle::classify(const Signature &signature,
+                             const std::vector<bool> &isRowLength,
+                             const Call &call) {
   Assumptions assumptions = assumeCall(signature, call, {});
   // Vectors run along unit strides, so only there does divisibility widen them.
   std::vector<bool> isAlongUnitStride(signature.sizes.size());
@@ -52,12 +71,15 @@ Assumptions heddle::classify(const Signature &signature, const Call &call) {
   }
   for (size_t s = 0; s < signature.sizes.size(); ++s) {
     SizeAssumption &size = assumptions.sizes[s];
-    size.hint = bucketOf(size.hint);
+    size.hint = bucketOf(call.sizes[s]);
+    size.atMost.reset();
     // A large size that whole tiles cover needs no masks, which is worth a
     // class.
-    if (size.hint < largestBucket || size.multipleOf < largestTile)
+    if (size.hint < largeBucket || size.multipleOf < largestTile)
       size.multipleOf =
           isAlongUnitStride[s] ? coarsenMultiple(size.multipleOf) : 1;
+    if (isRowLength[s] && call.sizes[s] <= longestRow)
+      size.atMost = size.hint = rowBucketOf(call.sizes[s]);
   }
   return assumptions;
 }

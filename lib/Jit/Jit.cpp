@@ -9,6 +9,7 @@
 #include "heddle/Compiler/Compiler.h"
 #include "heddle/Frontend/Frontend.h"
 #include "heddle/Jit/Classes.h"
+#include "heddle/Jit/RowLengths.h"
 #include "heddle/Runtime/PlanFormat.h"
 
 using namespace heddle;
@@ -41,7 +42,8 @@ class Jit final : public VariantSource {
 public:
   Jit(const ast::Program &program, const ast::Kernel &kernel, DiskCache cache)
       : source{program.fileName, program.text},
-        located(locateRequirements(program, kernel)), cache(std::move(cache)) {}
+        located(locateRequirements(program, kernel)),
+        isRowLength(findRowLengths(kernel)), cache(std::move(cache)) {}
 
   const Signature &signature() const override { return located; }
 
@@ -56,6 +58,7 @@ private:
 
   SourceText source;
   Signature located;
+  std::vector<bool> isRowLength;
   DiskCache cache;
   std::vector<std::pair<VariantKey, std::shared_ptr<const Variant>>> variants;
 };
@@ -101,7 +104,8 @@ Jit::variantFor(const Call &call, const DeviceInfo &device,
       architectureForDevice(device.major, device.minor);
   if (!architecture)
     return architecture.error();
-  VariantKey key{classify(located, call), *architecture, assembler.identity};
+  VariantKey key{classify(located, isRowLength, call), *architecture,
+                 assembler.identity};
   for (const auto &[known, variant] : variants)
     if (known == key)
       return variant;

@@ -12,8 +12,10 @@
 namespace heddle {
 
 /// The class of \p call: what assumeCall finds, less the distinctions that are
-/// not worth a compilation. It admits the call.
-Assumptions classify(const Signature &signature, const Call &call);
+/// not worth a compilation. It admits the call. \p isRowLength is what
+/// findRowLengths gives.
+Assumptions classify(const Signature &signature,
+                     const std::vector<bool> &isRowLength, const Call &call);
 
 } // namespace heddle
 

@@ -8,6 +8,7 @@
 
 #include "heddle/Frontend/Frontend.h"
 #include "heddle/Jit/Classes.h"
+#include "heddle/Jit/RowLengths.h"
 #include "heddle/Runtime/PlanFormat.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -38,13 +39,15 @@ static Signature matmulSignature() {
   return parseProgram("m.hed", matmul)->kernels[0].signature;
 }
 
+static const std::vector<bool> noRows(3);
+
 /// The number of classes that \p callAt meets from 1 to 4096.
 static size_t countClasses(llvm::function_ref<Call(int64_t)> callAt) {
   Signature signature = matmulSignature();
   std::vector<Assumptions> classes;
   for (int64_t size = 1; size <= 4096; ++size) {
     Call call = callAt(size);
-    Assumptions found = classify(signature, call);
+    Assumptions found = classify(signature, noRows, call);
     EXPECT_TRUE(admits(found, signature, call)) << size;
     if (std::ranges::find(classes, found) == classes.end())
       classes.push_back(found);
@@ -63,9 +66,101 @@ TEST(Classes, KeepThreeAlignments) {
   Call call = matmulCall(64, 64, 64);
   for (auto [offset, alignment] : {std::pair(16, 16), {8, 4}, {4, 4}, {2, 2}}) {
     call.arguments[0].data = memory + offset;
-    EXPECT_EQ(classify(matmulSignature(), call).tensors[0].alignment,
+    EXPECT_EQ(classify(matmulSignature(), noRows, call).tensors[0].alignment,
               alignment);
   }
+}
+
+TEST(Classes, KeepEightBytesForElementsOfFour) {
+  Signature signature = matmulSignature();
+  Call call = matmulCall(64, 66, 64);
+  signature.parameters[0].type = call.arguments[0].type = ElementType::F32;
+  EXPECT_EQ(classify(signature, noRows, call).tensors[0].alignment, 8);
+}
+
+TEST(Classes, TellWideOffsetsApart) {
+  Call call = matmulCall(64, 64, 64);
+  Assumptions narrow = classify(matmulSignature(), noRows, call);
+  call.arguments[2].strides[0] = 1 << 25;
+  EXPECT_TRUE(narrow.narrowOffsets);
+  EXPECT_FALSE(classify(matmulSignature(), noRows, call).narrowOffsets);
+}
+
+/// What is assumed of K.
+static SizeAssumption classOfSize(int64_t size, bool isRowLength) {
+  static const Signature signature = matmulSignature();
+  return classify(signature, {false, isRowLength, false},
+                  matmulCall(1, size, 1))
+      .sizes[1];
+}
+
+TEST(Classes, GoOnByFactorsOfFour) {
+  using Size = SizeAssumption;
+  EXPECT_EQ(classOfSize(1024, false), (Size{{}, 16, 1024}));
+  EXPECT_EQ(classOfSize(1280, false), (Size{{}, 256, 4096}));
+  EXPECT_EQ(classOfSize(4097, false), (Size{{}, 1, 16384}));
+  EXPECT_EQ(classOfSize(65536, false), (Size{{}, 256, 65536}));
+  EXPECT_EQ(classOfSize(INT64_MAX, true), (Size{{}, 1, int64_t(1) << 62}));
+  EXPECT_EQ(classOfSize(262145, true), (Size{{}, 1, 1 << 20}));
+}
+
+TEST(Classes, BoundRowLengths) {
+  std::vector<int64_t> buckets = {1,    2,    4,    8,    16,  32,  64,
+                                  96,   128,  192,  256,  384, 512, 768,
+                                  1024, 1536, 2048, 3072, 4096};
+  for (int64_t power = 4096; power < 262144; power *= 2)
+    buckets.insert(buckets.end(), {power / 4 * 5, power / 2 * 3, power * 2});
+  int64_t least = 0;
+  for (int64_t bucket : buckets) {
+    for (int64_t size : {least, bucket})
+      EXPECT_EQ(classOfSize(size, true),
+                (SizeAssumption{
+                    {}, classOfSize(size, false).multipleOf, bucket, bucket}))
+          << size;
+    least = bucket + 1;
+  }
+}
+
+/// The names of the row lengths, in a kernel with \p body.
+static std::string rowLengthsOf(const std::string &body) {
+  Result<ast::Program> program = parseProgram(
+      "r.hed", "kernel f(X: f32[M, N], W: f32[N, P], v: f32[N], at: i32[M + 1])"
+               " -> (Y: f32[M, N]) {" +
+                   body + "}");
+  if (!program)
+    return program.error().message;
+  const ast::Kernel &kernel = program->kernels[0];
+  std::vector<bool> isRowLength = findRowLengths(kernel);
+  std::string names;
+  for (size_t s = 0; s < isRowLength.size(); ++s)
+    if (isRowLength[s])
+      names += kernel.signature.sizes[s];
+  return names;
+}
+
+TEST(RowLengths, AreThoseOfReductionsBoundByMemory) {
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = sum[k](X[i, k] * v[k])"), "N");
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = max[k](X[k, j])"), "M");
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = sum[k, p](W[k, p])"), "NP");
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = sum[k](sum[p](W[k, p]))"), "NP");
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = sum[k in 0..N // 2](silu(X[i, 2 * k]))"),
+            "N");
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = sum[k in 0..j + 1](X[i, k])"), "N");
+  EXPECT_EQ(rowLengthsOf("let e[b, a] = exp(X[a, b] - v[b])\n"
+                         "Y[i, j] = e[j, i] / sum[k](e[k, i])"),
+            "N");
+}
+
+TEST(RowLengths, AreNoOthers) {
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = X[i, j]"), "");
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = sum[k](v[k] * cos(j * k))"), "");
+  EXPECT_EQ(rowLengthsOf("Y[i, j] = sum[k in at[i]..at[i + 1]](v[k])"), "");
+  EXPECT_EQ(
+      rowLengthsOf("let s[i, p] = sum[k](X[i, k] * W[k, p])\n"
+                   "let top[i] = max[p](s[i, p])\n"
+                   "let e[i, p] = exp(s[i, p] - top[i])\n"
+                   "Y[i, j] = sum[p](e[i, p] * W[j, p]) / sum[p](e[i, p])"),
+      "");
 }
 
 TEST(Jit, SweepsMWithSixVariants) {
@@ -80,6 +175,22 @@ TEST(Jit, SweepsMWithSixVariants) {
     variants.insert(*variant);
   }
   EXPECT_EQ(variants.size(), 6U);
+}
+
+TEST(Jit, GivesEachBucketOfARowAVariant) {
+  Result<ast::Program> program =
+      parseProgram("s.hed", "kernel f(X: bf16[M, N]) -> (Y: bf16[M, 1]) { Y[i, "
+                            "j] = sum[k](X[i, k]) }");
+  ASSERT_TRUE(program) << program.error().message;
+  auto jit = createJit(*program, program->kernels[0], {});
+  auto variantFor = [&](int64_t n) {
+    auto variant = jit->variantFor({{8, n}, {matrix(8, n), matrix(8, 1)}},
+                                   {.major = 9}, {});
+    EXPECT_TRUE(variant) << variant.error().message;
+    return variant ? *variant : nullptr;
+  };
+  EXPECT_EQ(variantFor(528), variantFor(768));
+  EXPECT_NE(variantFor(768), variantFor(784));
 }
 
 TEST(Jit, LocatesAFailedRequirement) {
@@ -100,7 +211,7 @@ struct Request {
   std::string source = matmul, fileName = "m.hed";
   std::string assembler = "assembler", build = "build";
   int major = 9;
-  int64_t m = 16;
+  int64_t m = 16, pitch = 64;
 };
 
 class Cache : public testing::Test {
@@ -124,10 +235,11 @@ protected:
       ADD_FAILURE() << program.error().message;
       return false;
     }
+    Call call = matmulCall(request.m, 64, 64);
+    call.arguments[0].strides[0] = request.pitch;
     auto variant = createJit(*program, program->kernels[0],
                              {directory, 1 << 30, request.build})
-                       ->variantFor(matmulCall(request.m, 64, 64),
-                                    {.major = request.major},
+                       ->variantFor(call, {.major = request.major},
                                     {request.assembler, assemble});
     EXPECT_EQ(variant ? (*variant)->cubin : variant.error().message,
               request.assembler);
@@ -148,7 +260,8 @@ TEST_F(Cache, HitsOnlyIfNothingHasChanged) {
                               {.assembler = "other"},
                               {.build = "other"},
                               {.major = 8},
-                              {.m = 17}};
+                              {.m = 17},
+                              {.pitch = 1 << 30}};
   for (bool isFirstTime : {true, false})
     for (const Request &request : requests)
       EXPECT_EQ(compiles(request), isFirstTime) << &request - requests;

@@ -3,6 +3,7 @@
 import gc
 import importlib
 import statistics
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,8 @@ def blame(*timings: Timing) -> Iterator[None]:
 
 
 def make_case(row: Row, **options: int) -> Case:
+    # Where the longest sparse rows lie changes the time, so it is the same each run.
+    torch.manual_seed(int(os.environ.get("SEED", 0)))
     name = MODULES.get(row.program, row.program)
     module = importlib.import_module(f".{name}", __package__)
     with DEVICE:

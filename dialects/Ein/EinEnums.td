@@ -22,7 +22,8 @@ def Ein_Copy : Ein_Enum<"Copy", "how tiles reach shared memory",
                         ["registers", "async", "tma"]>;
 def Ein_Arrangement : Ein_Enum<"Arrangement", "a tile's order in shared memory",
                                ["none", "dense", "pad", "swizzle"]>;
+// A `hoisted` temporary may be kept on chip, but is not computed at each read.
 def Ein_Placement : Ein_Enum<"Placement", "where a `let` lives",
-                             ["store", "inline"]>;
+                             ["store", "inline", "hoisted"]>;
 
 #endif // HEDDLE_DIALECTS_EIN_EINENUMS_TD

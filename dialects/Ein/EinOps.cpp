@@ -77,7 +77,21 @@ void StageOp::getAsmBlockArgumentNames(Region &region,
   nameIndices(getIndices(), region, setName);
 }
 
+bool StageOp::isSwept(unsigned number) {
+  return getSwept() && llvm::is_contained(*getSwept(), number);
+}
+
+SmallVector<Value> StageOp::getSweptIndices() {
+  SmallVector<Value> indices;
+  for (BlockArgument index : getBody()->getArguments())
+    if (isSwept(index.getArgNumber()))
+      indices.push_back(index);
+  return indices;
+}
+
 LogicalResult StageOp::verify() {
+  if (getSwept() && getSweptIndices().size() != getSwept()->size())
+    return emitOpError("needs distinct numbers of its indices in `swept`");
   return verifyIndices(*this, getIndices(), *getBody(), getExtents().size());
 }
 

@@ -32,9 +32,12 @@ def Ein_KernelOp : Ein_Op<"kernel", [IsolatedFromAbove, NoTerminator,
 
     `request` is the user's schedule, and `directives` gives the location of
     each of its lines, by keys such as `prefetch`, `tile` or `shared A`. With
-    `narrow`, every extent is below 2^30.
+    `narrow`, every extent is below 2^30, and with `narrow_offsets` so is every
+    offset into a parameter, in elements. `approximated` says that the accuracy
+    of each function is settled.
   }];
   let arguments = (ins StrAttr:$name, StrAttr:$arch, UnitAttr:$narrow,
+                       UnitAttr:$narrow_offsets, UnitAttr:$approximated,
                        OptionalAttr<Ein_ScheduleAttr>:$request,
                        OptionalAttr<DictionaryAttr>:$directives);
   let regions = (region SizedRegion<1>:$bodyRegion);
@@ -62,12 +65,14 @@ class Ein_NamedOp<string mnemonic> : Ein_Op<mnemonic,
 def Ein_SizeOp : Ein_NamedOp<"size"> {
   let summary = "a size of the signature";
   let description = [{
-    `multiple` divides it, and `hint` is a typical value. The uses of a size
-    that is `exact` are constants instead.
+    `multiple` divides it, it lies from `least` to `most`, and `hint` is a
+    typical value. The uses of a size that is `exact` are constants instead.
   }];
   let arguments = (ins StrAttr:$name, DefaultValuedAttr<I64Attr, "1">:$multiple,
                        DefaultValuedAttr<I64Attr, "4096">:$hint,
-                       OptionalAttr<I64Attr>:$exact);
+                       OptionalAttr<I64Attr>:$exact,
+                       OptionalAttr<I64Attr>:$most,
+                       DefaultValuedAttr<I64Attr, "0">:$least);
   let results = (outs I64:$result);
   let assemblyFormat = "$name attr-dict";
 }
@@ -83,10 +88,11 @@ def Ein_TensorOp : Ein_NamedOp<"tensor"> {
   let summary = "a tensor parameter, or a temporary in the workspace";
   let description = [{
     A temporary is row-major and 16-byte aligned. `placement` is the user's
-    `store` or `inline` directive for it.
+    `store` or `inline` directive for it, or the like from a pass. An input is
+    `replaceable` if a result may have its very buffer.
   }];
   let arguments = (ins StrAttr:$name, Variadic<I64>:$extents,
-                       UnitAttr:$temporary,
+                       UnitAttr:$temporary, UnitAttr:$replaceable,
                        OptionalAttr<EnumAttr<Ein_Dialect, Ein_Placement,
                                              "placement">>:$placement);
   let results = (outs Ein_TensorType:$result);
@@ -124,6 +130,10 @@ def Ein_StageOp : Ein_Op<"stage", [HasParent<"KernelOp">, NoTerminator,
     order. A stage that defines a tensor ends in one `ein.store` whose
     subscripts are its indices.
 
+    The indices numbered in `swept` run along a *row*, and the others choose it.
+    An op that uses no swept index runs once for each row, even an empty one,
+    and before the row's elements are stored.
+
     ```mlir
     ein.stage "Y" ["i", "j"] to (%M, %N) {
     ^bb0(%i: i64, %j: i64):
@@ -134,14 +144,17 @@ def Ein_StageOp : Ein_Op<"stage", [HasParent<"KernelOp">, NoTerminator,
   }];
   let arguments = (ins StrAttr:$name, StrArrayAttr:$indices,
                        Variadic<I64>:$extents,
-                       OptionalAttr<Ein_ScheduleAttr>:$schedule);
+                       OptionalAttr<Ein_ScheduleAttr>:$schedule,
+                       OptionalAttr<DenseI64ArrayAttr>:$swept);
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
-    $name $indices `to` ` ` `(` $extents `)` (`schedule` qualified($schedule)^)?
-    attr-dict-with-keyword $bodyRegion
+    $name $indices `to` ` ` `(` $extents `)` (`swept` $swept^)?
+    (`schedule` qualified($schedule)^)? attr-dict-with-keyword $bodyRegion
   }];
   let extraClassDeclaration = [{
     ::llvm::StringRef getIndexName(unsigned number);
+    bool isSwept(unsigned number);
+    ::llvm::SmallVector<::mlir::Value> getSweptIndices();
     void getAsmBlockArgumentNames(::mlir::Region &region,
                                   ::mlir::OpAsmSetValueNameFn setName);
   }];
@@ -157,7 +170,8 @@ def Ein_ReduceOp : Ein_Op<"reduce", [AttrSizedOperandSegments,
     two tuples of states, the earlier terms' first. `inits` is the identity of
     `merge`. A range with `upper <= lower` is empty. A range that depends on an
     earlier index is a nested reduction, and a finishing step, such as the
-    division of `mean`, is ordinary arithmetic after the op.
+    division of `mean`, is ordinary arithmetic after the op. A reduction that is
+    marked `scan` has the form that heddle/Analysis/Sweeps.h describes.
 
     ```mlir
     %sum = ein.reduce ["k"] from (%c0) to (%K) init (%zero : f32) term {
@@ -172,11 +186,12 @@ def Ein_ReduceOp : Ein_Op<"reduce", [AttrSizedOperandSegments,
     ```
   }];
   let arguments = (ins StrArrayAttr:$indices, Variadic<I64>:$lower,
-                       Variadic<I64>:$upper, Variadic<Ein_Scalar>:$inits);
+                       Variadic<I64>:$upper, Variadic<Ein_Scalar>:$inits,
+                       UnitAttr:$scan);
   let results = (outs Variadic<Ein_Scalar>:$results);
   let regions = (region SizedRegion<1>:$term, SizedRegion<1>:$merge);
   let assemblyFormat = [{
-    $indices `from` ` ` `(` $lower `)` `to` ` ` `(` $upper `)`
+    (`scan` $scan^)? $indices `from` ` ` `(` $lower `)` `to` ` ` `(` $upper `)`
     `init` ` ` `(` $inits `:` type($inits) `)` attr-dict-with-keyword
     `term` $term `merge` $merge `->` type($results)
   }];
@@ -190,6 +205,19 @@ def Ein_ReduceOp : Ein_Op<"reduce", [AttrSizedOperandSegments,
     bool isFloatSum();
   }];
   let hasRegionVerifier = 1;
+}
+
+def Ein_PivotOp : Ein_Op<"pivot", [Pure, SameOperandsAndResultType,
+                                   HasParent<"ReduceOp">]> {
+  let summary = "a running maximum, against which an online reduction scales";
+  let description = [{
+    Any number from the operand up to the greatest operand of the reduction. The
+    term yields it as its first state, and states that have the same first one
+    merge by adding the others. So terms that share a pivot need no rescaling.
+  }];
+  let arguments = (ins AnyFloat:$operand);
+  let results = (outs AnyFloat:$result);
+  let assemblyFormat = "$operand attr-dict `:` type($result)";
 }
 
 def Ein_YieldOp : Ein_Op<"yield", [Pure, ReturnLike, Terminator,

@@ -73,7 +73,9 @@ def Ein_ScheduleAttr : AttrDef<Ein_Dialect, "Schedule"> {
     Ein_Switch:$persist,
     OptionalParameter<"std::optional<int64_t>">:$group,
     OptionalParameter<"std::optional<int64_t>">:$occupancy,
-    Ein_Switch:$heuristic);
+    Ein_Switch:$heuristic,
+    OptionalParameter<"std::optional<int64_t>">:$cluster,
+    Ein_Switch:$stream);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
     /// The extent that \p extents gives to \p index, if any.

@@ -38,7 +38,7 @@ Value ScalarBuilder::temporary(const Twine &name, Type element,
     unit = extents.size() - 1;
   auto type = TensorType::get(getContext(), element, extents.size(), unit,
                               /*align=*/16);
-  return TensorOp::create(*this, type, name.str(), extents, /*temporary=*/true,
+  return TensorOp::create(*this, type, name.str(), extents, /*temporary=*/true, /*replaceable=*/false,
                           PlacementAttr());
 }
 
@@ -50,7 +50,7 @@ static void addArguments(Block &block, TypeRange types, Location loc) {
 StageOp ScalarBuilder::stage(const Twine &name, ArrayRef<StringRef> indices,
                              ValueRange extents) {
   auto op = StageOp::create(*this, name.str(), getStrArrayAttr(indices),
-                            extents, ScheduleAttr());
+                            extents, ScheduleAttr(), /*swept=*/nullptr);
   addArguments(op.getBodyRegion().emplaceBlock(), extents, getLoc());
   return op;
 }

@@ -49,6 +49,9 @@ inline const Layout &layoutOf(mlir::Value tile) {
 
 mlir::RankedTensorType tileType(mlir::Type element, const Layout &layout);
 
+/// Whether \p narrow can be broadcast to, or be a reduction of, \p wide.
+bool isNarrower(mlir::RankedTensorType narrow, mlir::RankedTensorType wide);
+
 /// The bytes that one element of \p type takes in memory.
 inline int64_t bytesOf(mlir::Type type) {
   return llvm::divideCeil(
@@ -68,6 +71,12 @@ inline mlir::OpOperand &accumulatorOf(mlir::Operation *contraction) {
 /// The side of a contraction's \p operand.
 Side sideOf(mlir::OpOperand &operand);
 
+/// Builds the scalar body of a map, from its coordinates and its elements.
+using MapBody = llvm::function_ref<mlir::Value(mlir::ValueRange coordinates, mlir::ValueRange elements)>;
+
+/// A map over \p shape, whose elements have the type that \p body gives.
+mlir::Value createMap(mlir::ImplicitLocOpBuilder &builder, llvm::ArrayRef<int64_t> shape, mlir::ValueRange inputs, MapBody body);
+
 /// A tile whose elements are all \p scalar.
 mlir::Value createSplat(mlir::OpBuilder &builder, mlir::Location loc,
                         mlir::RankedTensorType type, mlir::Value scalar);
@@ -77,9 +86,20 @@ struct Access {
   template <typename AccessOp>
   explicit Access(AccessOp op)
       : tensor(op.getTensor()), origin(op.getOrigin()), axes(op.getAxes()),
-        masked(op.getMasked()), width(op.getWidth()) {}
+        masked(axes.size(), true), shift(axes.size(), 0), width(op.getWidth()) {
+    if constexpr (requires { op.getMasked(); })
+      masked.assign(op.getMasked());
+    if constexpr (requires { op.getMask(); })
+      mask = op.getMask();
+    if constexpr (requires { op.getShift(); })
+      if (op.getShift())
+        shift.assign(*op.getShift());
+  }
 
-  /// The tile axis that runs along the tensor's unit-stride dimension.
+  /// That of a load, a store, a gather or a scatter.
+  static std::optional<Access> of(mlir::Operation *op);
+
+/// The tile axis that runs along the tensor's unit-stride dimension.
   std::optional<unsigned> contiguousAxis() const;
   /// Checks that \p op may move a \p tile this way.
   mlir::LogicalResult verify(mlir::Operation *op,
@@ -88,7 +108,10 @@ struct Access {
   mlir::TypedValue<ein::TensorType> tensor;
   mlir::ValueRange origin;
   llvm::ArrayRef<int64_t> axes;
-  llvm::ArrayRef<bool> masked;
+  llvm::SmallVector<bool> masked;
+llvm::SmallVector<int64_t> shift;
+/// Of a gather or a scatter; may be null.
+mlir::Value mask;
   int64_t width;
 };
 

@@ -21,8 +21,9 @@ def Tile_Dialect : Dialect {
 
     The dialect leaves out shared memory, synchronisation and addresses: an
     access names a tensor and an origin, so that it can still become a load, a
-    `cp.async` or a TMA copy. It has no broadcast either, as a load whose
-    subscripts skip an axis is one.
+    `cp.async` or a TMA copy. It has no broadcast op either: an operand may be
+    *narrower* than a result. Along an axis, it then has one element in all, or
+    one for each thread, which stands for the elements that this thread holds.
   }];
   let dependentDialects = ["::heddle::ein::EinDialect"];
   let useDefaultAttributePrinterParser = 1;
@@ -46,6 +47,7 @@ def Tile_LayoutAttr : AttrDef<Tile_Dialect, "Layout"> {
 
 def Tile_MultiplicandAttr
     : EnumAttr<Tile_Dialect, Tile_Multiplicand, "multiplicand">;
+def Tile_CachingAttr : EnumAttr<Tile_Dialect, Tile_Caching, "caching">;
 def Tile_MmaAttr : EnumAttr<Tile_Dialect, Ein_Mma, "mma"> {
   let cppNamespace = "::heddle::tile";
 }

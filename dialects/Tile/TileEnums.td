@@ -16,4 +16,12 @@ def Tile_Multiplicand : I32Enum<"Multiplicand", "what tensor cores multiply", [
   let cppNamespace = "::heddle::tile";
 }
 
+// `constant`: the launch does not change what is read. `stream`: nor is it
+// needed again, so the caches should drop it first.
+def Tile_Caching : I32Enum<"Caching", "what the caches may assume", [
+    I32EnumCase<"Plain", 0, "plain">, I32EnumCase<"Constant", 1, "constant">,
+    I32EnumCase<"Stream", 2, "stream">]> {
+  let cppNamespace = "::heddle::tile";
+}
+
 #endif // HEDDLE_DIALECTS_TILE_TILEENUMS_TD

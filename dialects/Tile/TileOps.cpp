@@ -6,6 +6,8 @@
 
 #include "Tile/Tile.h"
 
+#include "llvm/ADT/TypeSwitch.h"
+
 using namespace mlir;
 using namespace heddle;
 using namespace heddle::tile;
@@ -27,6 +29,27 @@ Side tile::sideOf(OpOperand &operand) {
                                                                       : Rhs;
 }
 
+bool tile::isNarrower(RankedTensorType narrow, RankedTensorType wide) {
+  if (isa_and_present<LayoutAttr>(narrow.getEncoding()) && isa_and_present<LayoutAttr>(wide.getEncoding()))
+    return layoutOf(wide).narrowTo(narrow.getShape()) == layoutOf(narrow);
+  return narrow.getEncoding() == wide.getEncoding() &&
+         llvm::equal(narrow.getShape(), wide.getShape(), [](int64_t few, int64_t many) { return many % few == 0; });
+}
+
+Value tile::createMap(ImplicitLocOpBuilder &builder, ArrayRef<int64_t> shape, ValueRange inputs, MapBody body) {
+  auto map = MapOp::create(builder, RankedTensorType::get(shape, builder.getI1Type()), inputs);
+  OpBuilder::InsertionGuard guard(builder);
+  Block *block = builder.createBlock(&map.getBodyRegion());
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    block->addArgument(builder.getI32Type(), builder.getLoc());
+  for (Value input : inputs)
+    block->addArgument(getElementTypeOrSelf(input), input.getLoc());
+  Value element = body(map.getCoordinates(), map.getElements());
+  YieldOp::create(builder, element);
+  map.getResult().setType(RankedTensorType::get(shape, element.getType()));
+  return map;
+}
+
 Value tile::createSplat(OpBuilder &builder, Location loc, RankedTensorType type,
                         Value scalar) {
   auto map = MapOp::create(builder, loc, type, ValueRange());
@@ -36,6 +59,12 @@ Value tile::createSplat(OpBuilder &builder, Location loc, RankedTensorType type,
     body->addArgument(builder.getI32Type(), loc);
   YieldOp::create(builder, loc, scalar);
   return map;
+}
+
+std::optional<Access> Access::of(Operation *op) {
+  return TypeSwitch<Operation *, std::optional<Access>>(op)
+      .Case<LoadOp, StoreOp, GatherOp, ScatterOp>([](auto access) { return Access(access); })
+      .Default(std::nullopt);
 }
 
 std::optional<unsigned> Access::contiguousAxis() const {
@@ -48,7 +77,7 @@ std::optional<unsigned> Access::contiguousAxis() const {
 LogicalResult Access::verify(Operation *op, RankedTensorType tile) const {
   ein::TensorType type = tensor.getType();
   if (origin.size() != type.getRank() || axes.size() != type.getRank() ||
-      masked.size() != type.getRank())
+      masked.size() != type.getRank() || shift.size() != type.getRank())
     return op->emitOpError("needs an origin, axis and mask for each dimension");
   if (tile.getElementType() != type.getElementType())
     return op->emitOpError("needs a tile of the tensor's element type");
@@ -60,7 +89,15 @@ LogicalResult Access::verify(Operation *op, RankedTensorType tile) const {
       (width > 1 && !contiguousAxis()))
     return op->emitOpError(
         "has a width that the tensor's strides and alignment do not allow");
-  auto layout = dyn_cast_if_present<LayoutAttr>(tile.getEncoding());
+  for (Value operand : llvm::concat<Value>(origin, ValueRange(mask ? ArrayRef(mask) : ArrayRef<Value>()))) {
+    if (!isTile(operand))
+      continue;
+    if (!isNarrower(typeOf(operand), tile) || !typeOf(operand).getElementType().isInteger(operand == mask ? 1 : 64))
+      return op->emitOpError("needs subscripts of i64 and a mask of i1 that broadcast to its tile");
+    if (width > 1 && typeOf(operand).getDimSize(*contiguousAxis()) > 1)
+      return op->emitOpError("has a subscript or a mask that varies within a run");
+  }
+auto layout = dyn_cast_if_present<LayoutAttr>(tile.getEncoding());
   if (layout && layout.getLayout().isOpaque())
     return op->emitOpError("cannot address the elements of an opaque layout");
   return success();
@@ -96,6 +133,16 @@ LogicalResult StoreOp::verify() {
   return Access(*this).verify(*this, typeOf(getValue()));
 }
 
+LogicalResult GatherOp::verify() {
+  return Access(*this).verify(*this, typeOf(getResult()));
+}
+
+LogicalResult ScatterOp::verify() {
+  if (getAccumulate() && (getWidth() > 1 || bytesOf(getValue().getType()) < 4))
+    return emitOpError("accumulates only single elements of 32 or 64 bits");
+  return Access(*this).verify(*this, typeOf(getValue()));
+}
+
 /// Checks that a body takes one element of each operand last, and yields one
 /// of the result.
 static LogicalResult verifyScalarBody(Operation *op, Block &body,
@@ -110,7 +157,7 @@ static LogicalResult verifyScalarBody(Operation *op, Block &body,
         "has a body whose arguments do not match the operands");
   auto yield = dyn_cast<YieldOp>(body.back());
   if (!yield ||
-      yield.getValue().getType() != getElementTypeOrSelf(op->getResult(0)))
+      yield.getValues().getTypes() != TypeRange(getElementTypeOrSelf(op->getResult(0))))
     return op->emitOpError("must yield one element of the result");
   return success();
 }
@@ -118,14 +165,66 @@ static LogicalResult verifyScalarBody(Operation *op, Block &body,
 LogicalResult MapOp::verifyRegions() {
   RankedTensorType type = typeOf(getResult());
   for (Value input : getInputs())
-    if (typeOf(input).clone(type.getElementType()) != type)
-      return emitOpError("needs inputs of the result's shape and layout");
+    if (!isNarrower(typeOf(input), type))
+ return emitOpError("needs inputs of the result's shape and layout, or narrower ones");
   if (failed(verifyScalarBody(*this, *getBody(), type.getRank())))
     return failure();
   if (hasLayout(getResult()) && layoutOf(type).isOpaque() &&
       !llvm::all_of(getCoordinates(),
                     [](Value value) { return value.use_empty(); }))
     return emitOpError("cannot know the coordinates in an opaque layout");
+  return success();
+}
+
+/// Checks that \p op merges tuples with the element types of its results, and
+/// that each of \p tuples is empty or such a tuple, of one shape and layout.
+static LogicalResult verifyMerging(Operation *op, ArrayRef<ValueRange> tuples) {
+  auto elementsOf = [](ValueRange tiles) {
+    return llvm::map_to_vector(tiles, [](Value tile) { return getElementTypeOrSelf(tile); });
+  };
+  SmallVector<Type> states = elementsOf(op->getResults()), twoStates = states;
+  twoStates.append(states);
+  Block &body = op->getRegion(0).front();
+  auto yield = dyn_cast<YieldOp>(body.back());
+  if (tuples.front().empty() || !llvm::equal(body.getArgumentTypes(), twoStates) || !yield ||
+      !llvm::equal(yield.getOperandTypes(), states))
+    return op->emitOpError("needs a body that merges two tuples of states");
+  for (ValueRange tuple : tuples)
+    if (!tuple.empty() && (elementsOf(tuple) != states || !llvm::all_equal(llvm::map_range(tuple, [&](Value tile) {
+           return typeOf(tile).clone(states.front());
+         }))))
+      return op->emitOpError("needs tuples of its states, each of one shape and layout");
+  return success();
+}
+
+LogicalResult ReduceOp::verifyRegions() {
+  if (failed(verifyMerging(*this, {getInputs(), getInits(), getResults()})))
+    return failure();
+  if (!getInits().empty() && getInits().getTypes() != getResultTypes())
+    return emitOpError("needs inits of the results' types");
+  
+  RankedTensorType source = typeOf(getInputs().front()), result = typeOf(getResult(0));
+  if (!isNarrower(result, source))
+    return emitOpError("needs results that are narrower than its inputs");
+  return success();
+}
+
+LogicalResult ScanOp::verifyRegions() {
+  if (failed(verifyMerging(*this, {getInputs(), getInits(), getTotals()})))
+    return failure();
+  RankedTensorType type = typeOf(getResult(0));
+  if (getInputs().getTypes() != getResultTypes() || getInits().empty() || getAxis() >= uint64_t(type.getRank()))
+    return emitOpError("needs inits, results of its inputs' types, and an axis of them");
+  if (!isNarrower(typeOf(getInits().front()), type) || typeOf(getInits().front()).getDimSize(getAxis()) != 1)
+    return emitOpError("needs inits with one element along the axis");
+  if (hasLayout(getResult(0)) && layoutOf(type).contiguity(getAxis()) * layoutOf(type).threadsAlong(getAxis()) != type.getDimSize(getAxis()))
+    return emitOpError("needs a layout with one run for each thread along the axis");
+  return success();
+}
+
+LogicalResult ExtractOp::verify() {
+  if (hasLayout(getSource()) && layoutOf(getSource()).count(Layout::Register) != 1)
+    return emitOpError("needs a tile of which each thread holds one element");
   return success();
 }
 
@@ -184,10 +283,14 @@ LogicalResult MmaOp::verify() {
 }
 
 LogicalResult ShareOp::verify() {
-  if (typeOf(getResult()).getRank() != 2 || getRows() > 1)
-    return emitOpError(
-        "needs a tile of rank 2, and rows along one of its axes");
-  if (getStaging().getArrangement() == ein::Arrangement::None)
+  Coord shape(typeOf(getResult()).getShape());
+  if (getRows() >= shape.size() || getCluster() >= shape.size())
+    return emitOpError("names an axis that the tile lacks");
+  if (getCluster())
+    shape[*getCluster()] = 1;
+  if (typeOf(getSource()).getShape() != ArrayRef(shape))
+    return emitOpError("cannot change the tile's shape");
+if (getStaging().getArrangement() == ein::Arrangement::None)
     return emitOpError("needs an arrangement in shared memory");
   return success();
 }

@@ -15,6 +15,10 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 class Tile_Op<string mnemonic, list<Trait> traits = []>
     : Op<Tile_Dialect, mnemonic, traits>;
 
+defvar Tile_CachingArg =
+    (ins DefaultValuedAttr<Tile_CachingAttr, "Caching::Plain">:$caching);
+defvar Tile_CachingFormat = "(`caching` `` $caching^)? ";
+
 def Tile_LaunchOp : Tile_Op<"launch", [HasParent<"::heddle::ein::KernelOp">,
                                        NoTerminator, SingleBlock]> {
   let summary = "runs its body once in each thread block of a grid";
@@ -43,6 +47,9 @@ def Tile_LoadOp : Tile_Op<"load"> {
     dimension the subscript may be outside, where the element is 0. Aligned runs
     of `width` elements along the unit-stride dimension can be read at once.
 
+    `shift` moves the rectangle by a constant along each dimension. Runs are
+    aligned with the origin, so the taps of a stencil share them.
+
     ```mlir
     %a = tile.load %A[%i, %k : i32, i32] axes [0, 1] masked [true, false]
          width 8 : !ein.tensor<bf16, rank = 2, unit = 1, align = 16>
@@ -51,10 +58,11 @@ def Tile_LoadOp : Tile_Op<"load"> {
   }];
   let arguments = !con((ins Arg<Ein_TensorType, "", [MemRead]>:$tensor,
                             Variadic<Tile_Coordinate>:$origin),
-                       Tile_AccessAttrs);
+                       Tile_AccessAttrs, Tile_CachingArg,
+                       (ins OptionalAttr<DenseI64ArrayAttr>:$shift));
   let results = (outs Tile_Tile:$result);
-  let assemblyFormat = Tile_AccessFormat # [{
-    attr-dict `:` qualified(type($tensor)) `->` type($result)
+  let assemblyFormat = !strconcat(Tile_AccessFormat, Tile_CachingFormat) # [{
+    (`shift` $shift^)? attr-dict `:` qualified(type($tensor)) `->` type($result)
   }];
   let hasVerifier = 1;
 }
@@ -64,8 +72,51 @@ def Tile_StoreOp : Tile_Op<"store"> {
   let arguments = !con((ins Tile_Tile:$value,
                             Arg<Ein_TensorType, "", [MemWrite]>:$tensor,
                             Variadic<Tile_Coordinate>:$origin),
-                       Tile_AccessAttrs);
-  let assemblyFormat = !strconcat("$value `,`", Tile_AccessFormat, [{
+                       Tile_AccessAttrs, Tile_CachingArg);
+  let assemblyFormat = !strconcat("$value `,`", Tile_AccessFormat,
+                                  Tile_CachingFormat, [{
+    attr-dict `:` type($value) `->` qualified(type($tensor))
+  }]);
+  let hasVerifier = 1;
+}
+
+defvar Tile_IndirectArgs = !con(
+    (ins Variadic<AnyTypeOf<[Tile_Coordinate, Tile_Tile]>>:$origin,
+         Optional<Tile_Tile>:$mask, DenseI64ArrayAttr:$axes,
+         DefaultValuedAttr<I64Attr, "1">:$width), Tile_CachingArg);
+defvar Tile_IndirectFormat = !strconcat([{
+  $tensor `[` ($origin^ `:` type($origin))? `]` `axes` $axes
+  (`if` $mask^ `:` type($mask))? (`width` $width^)?
+}], Tile_CachingFormat);
+
+def Tile_GatherOp : Tile_Op<"gather", [AttrSizedOperandSegments]> {
+  let summary = "reads a tensor at subscripts that are tiles";
+  let description = [{
+    It is a load whose origin may differ from element to element. Where the mask
+    is false, or a subscript outside, the element is 0.
+
+    ```mlir
+    %rows = tile.gather %X[%ids, %f : tensor<8x1xi64>, i32] axes [-1, 1]
+            width 4 : !ein.tensor<f32, rank = 2, unit = 1, align = 16>
+            -> tensor<8x128xf32>
+    ```
+  }];
+  let arguments = !con((ins Arg<Ein_TensorType, "", [MemRead]>:$tensor),
+                       Tile_IndirectArgs);
+  let results = (outs Tile_Tile:$result);
+  let assemblyFormat = Tile_IndirectFormat # [{
+    attr-dict `:` qualified(type($tensor)) `->` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Tile_ScatterOp : Tile_Op<"scatter", [AttrSizedOperandSegments]> {
+  let summary = "writes, or adds atomically, where a gather would read";
+  let arguments = !con((ins Tile_Tile:$value,
+                            Arg<Ein_TensorType, "", [MemWrite]>:$tensor),
+                       Tile_IndirectArgs, (ins UnitAttr:$accumulate));
+  let assemblyFormat = !strconcat("(`accumulate` $accumulate^)? $value `,`",
+                                  Tile_IndirectFormat, [{
     attr-dict `:` type($value) `->` qualified(type($tensor))
   }]);
   let hasVerifier = 1;
@@ -76,7 +127,7 @@ def Tile_MapOp : Tile_Op<"map", [RecursiveMemoryEffects, SingleBlock]> {
   let description = [{
     The body takes the element's coordinates in the tile, and then one element
     of each input. It may hold any scalar code of the `ein` level, which is how
-    a gather or a reduction with no faster form is computed. Where the layout
+    whatever has no faster form is computed. Where the layout
     gives an element to several threads, only one of them writes memory.
   }];
   let arguments = (ins Variadic<Tile_Tile>:$inputs);
@@ -94,6 +145,69 @@ def Tile_MapOp : Tile_Op<"map", [RecursiveMemoryEffects, SingleBlock]> {
     }
   }];
   let hasRegionVerifier = 1;
+}
+
+def Tile_ReduceOp : Tile_Op<"reduce", [AttrSizedOperandSegments, Pure,
+                                       SingleBlock]> {
+  let summary = "merges a tuple of tiles into narrower ones";
+  let description = [{
+    The body merges two tuples of states, and must be commutative. An axis that
+    keeps one element for each thread costs no communication, so a loop can
+    carry such tiles, as `inits`, and leave the rest until it ends. With
+    `cluster`, the tiles of all the blocks of a cluster are merged.
+
+    ```mlir
+    %sum = tile.reduce (%x) : (tensor<4x1024xf32>) -> tensor<4x1xf32> {
+    ^bb0(%a: f32, %b: f32):
+      %c = arith.addf %a, %b : f32
+      tile.yield %c : f32
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Tile_Tile>:$inputs, Variadic<Tile_Tile>:$inits,
+                       UnitAttr:$cluster);
+  let results = (outs Variadic<Tile_Tile>:$results);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = [{
+    (`cluster` $cluster^)? ` ` `(` $inputs `)`
+    (`init` ` ` `(` $inits^ `:` type($inits) `)`)? attr-dict `:`
+    functional-type($inputs, $results) $bodyRegion
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Tile_ScanOp : Tile_Op<"scan", [AttrSizedOperandSegments, Pure, SingleBlock]> {
+  let summary = "merges each element with all before it along an axis";
+  let description = [{
+    `inits` come before the first element, or after the last with `reverse`. The
+    body is that of `tile.reduce`. If the axis crosses warps, each thread must
+    be given the `totals` of all of them.
+  }];
+  let arguments = (ins Variadic<Tile_Tile>:$inputs, Variadic<Tile_Tile>:$inits,
+                       Variadic<Tile_Tile>:$totals, I64Attr:$axis,
+                       UnitAttr:$reverse);
+  let results = (outs Variadic<Tile_Tile>:$results);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = [{
+    (`reverse` $reverse^)? ` ` `(` $inputs `)` `along` $axis
+    `init` ` ` `(` $inits `:` type($inits) `)`
+    (`totals` ` ` `(` $totals^ `:` type($totals) `)`)? attr-dict `:`
+    functional-type($inputs, $results) $bodyRegion
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Tile_ExtractOp : Tile_Op<"extract", [Pure, TypesMatchWith<
+    "gives an element", "source", "result", "::mlir::getElementTypeOrSelf($_self)">]> {
+  let summary = "the only element that a thread holds of a tile";
+  let description = [{
+    Unless the tile has one element in all, threads get different values. A loop
+    that such a value bounds diverges, and must not communicate.
+  }];
+  let arguments = (ins Tile_Tile:$source);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source)";
+  let hasVerifier = 1;
 }
 
 def Tile_PoisonOp : Tile_Op<"poison", [Pure]> {
@@ -156,18 +270,19 @@ def Tile_MmaOp : Tile_Op<"mma", [Pure,
   let hasVerifier = 1;
 }
 
-def Tile_ShareOp : Tile_Op<"share", [Pure, SameOperandsAndResultShape,
-                                     SameOperandsAndResultElementType]> {
+def Tile_ShareOp : Tile_Op<"share", [Pure, SameOperandsAndResultElementType]> {
   let summary = "changes a tile's layout by way of shared memory";
   let description = [{
-    There the tile has rows along axis `rows`, arranged as `staging` says.
+    There the tile has rows along axis `rows`, arranged as `staging` says. With
+    `cluster`, the source has one element along that axis, and the result has
+    that of each block of the cluster.
   }];
   let arguments = (ins Tile_Tile:$source, Ein_StagingAttr:$staging,
-                       I64Attr:$rows);
+                       I64Attr:$rows, OptionalAttr<I64Attr>:$cluster);
   let results = (outs Tile_Tile:$result);
   let assemblyFormat = [{
-    $source `as` $staging `rows` $rows attr-dict `:` type($source) `->`
-    type($result)
+    $source `as` $staging `rows` $rows (`cluster` $cluster^)? attr-dict `:`
+    type($source) `->` type($result)
   }];
   let hasVerifier = 1;
 }
@@ -190,10 +305,11 @@ def Tile_ShuffleOp : Tile_Op<"shuffle", [Pure, SameOperandsAndResultShape,
 }
 
 def Tile_YieldOp : Tile_Op<"yield", [Pure, ReturnLike, Terminator,
-                                     ParentOneOf<["MapOp", "DotOp"]>]> {
+                                     ParentOneOf<["MapOp", "DotOp", "ReduceOp",
+                                                  "ScanOp"]>]> {
   let summary = "ends a scalar body";
-  let arguments = (ins AnyType:$value);
-  let assemblyFormat = "$value attr-dict `:` type($value)";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
 }
 
 #endif // HEDDLE_DIALECTS_TILE_TILEOPS_TD

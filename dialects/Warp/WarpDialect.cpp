@@ -46,10 +46,10 @@ void WarpDialect::initialize() {
 LogicalResult BufferType::verify(function_ref<InFlightDiagnostic()> emitError,
                                  RankedTensorType tile) {
   auto layout = dyn_cast_if_present<tile::LayoutAttr>(tile.getEncoding());
-  if (!layout || !layout.getLayout().isShared() || tile.getRank() != 2 ||
+  if (!layout || !layout.getLayout().isShared() || tile.getRank() == 0 ||
       ArrayRef(layout.getLayout().shape) != tile.getShape())
     return emitError()
-           << "a buffer needs a tile of rank 2 with a shared layout";
+           << "a buffer needs a tile with axes and a shared layout";
   return success();
 }
 

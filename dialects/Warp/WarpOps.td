@@ -88,16 +88,18 @@ def Warp_ReadOp : Warp_Op<"read"> {
   let description = [{
     A read `for` tensor cores is of a left operand, unless it says `rhs`. It
     loads WMMA fragments if the layout is opaque, and otherwise uses `ldmatrix`
-    where the two layouts allow that.
+    where the two layouts allow that. Along the axis `cluster`, the coordinate
+    chooses the block of the cluster whose buffer is read.
   }];
   let arguments = (ins Arg<Warp_BufferType, "", [MemRead]>:$buffer,
                        DenseI64ArrayAttr:$origin, I64Attr:$width,
                        OptionalAttr<Tile_MultiplicandAttr>:$multiplicand,
-                       UnitAttr:$rhs);
+                       UnitAttr:$rhs, OptionalAttr<I64Attr>:$cluster);
   let results = (outs Tile_Tile:$result);
   let assemblyFormat = [{
     $buffer `` $origin `width` $width (`for` `` $multiplicand^)? (`rhs` $rhs^)?
-    attr-dict `:` qualified(type($buffer)) `->` type($result)
+    (`cluster` $cluster^)? attr-dict `:` qualified(type($buffer)) `->`
+    type($result)
   }];
   let hasVerifier = 1;
 }
@@ -207,6 +209,12 @@ def Warp_CommitOp : Warp_MarkerOp<"commit_copies", "closes a group of `cp.async`
 def Warp_ProxyFenceOp : Warp_MarkerOp<"proxy_fence",
     "makes a thread's writes to shared memory visible to `wgmma` and TMA">;
 
+def Warp_ClusterBarrierOp : Warp_Op<"cluster_barrier"> {
+  let summary = "synchronises a cluster; orders memory too, unless `relaxed`";
+  let arguments = (ins UnitAttr:$relaxed);
+  let assemblyFormat = "(`relaxed` $relaxed^)? attr-dict";
+}
+
 def Warp_WaitCopiesOp : Warp_Op<"wait_copies"> {
   let summary = "waits until at most `pending` of a thread's groups are copying";
   let arguments = (ins I64Attr:$pending);
@@ -276,7 +284,8 @@ def Warp_TensorMapOp : Warp_HostOp<"tensor_map", [Pure]> {
 def Warp_DispatchOp : Warp_HostOp<"dispatch"> {
   let summary = "launches a kernel function";
   let arguments = (ins FlatSymbolRefAttr:$entry, I64:$blocks, I64Attr:$threads,
-                       I64Attr:$sharedBytes, Variadic<AnyType>:$arguments);
+                       I64Attr:$sharedBytes, Variadic<AnyType>:$arguments,
+                       DefaultValuedAttr<I64Attr, "1">:$cluster);
   let assemblyFormat = [{
     $entry `blocks` $blocks `threads` $threads `shared` $sharedBytes
     (`with` $arguments^ `:` type($arguments))? attr-dict

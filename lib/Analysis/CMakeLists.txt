@@ -1,2 +1,6 @@
-heddle_library(HeddleAnalysis Contraction.cpp Dependences.cpp Integers.cpp
-  LINK HeddleTile MLIRInferIntRangeCommon MLIRDialectUtils MLIRTransformUtils)
+heddle_library(HeddleAnalysis
+  Contraction.cpp
+  Dependences.cpp
+  Integers.cpp
+  Sweeps.cpp
+  LINK HeddleTile MLIRSCFDialect MLIRInferIntRangeCommon MLIRDialectUtils MLIRTransformUtils)

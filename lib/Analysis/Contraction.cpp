@@ -12,9 +12,8 @@ using namespace mlir;
 using namespace heddle;
 
 /// Whether \p value is \p index plus something that varies with no \p indices.
-static bool isOffsetOf(Value value, Value index, ValueRange indices,
-                       IndexUses &uses) {
-  if (value == index)
+static bool isOffsetOf(Value value, Value index, ValueRange indices, IndexUses &uses) {
+if (value == index)
     return true;
   Operation *op = value.getDefiningOp();
   if (!isa_and_present<arith::AddIOp, arith::SubIOp>(op))
@@ -25,27 +24,27 @@ static bool isOffsetOf(Value value, Value index, ValueRange indices,
   return !uses.usesAny(rhs, indices) && isOffsetOf(lhs, index, indices, uses);
 }
 
-std::optional<SmallVector<int64_t>>
-heddle::matchRectangle(ein::LoadOp load, ValueRange indices, IndexUses &uses) {
-  Value padding = load.getPadding();
-  if (load.getChecked() || (padding && !matchPattern(padding, m_Zero()) &&
-                            !matchPattern(padding, m_PosZeroFloat())))
-    return std::nullopt;
+SmallVector<int64_t> heddle::axesFollowedBy(ValueRange subscripts, ArrayRef<Value> indices, ValueRange varying, IndexUses &uses) {
   SmallVector<int64_t> axes;
-  for (Value subscript : load.getSubscripts()) {
-    int64_t axis = -1;
-    if (uses.usesAny(subscript, indices)) {
-      axis = llvm::find_if(indices,
-                           [&](Value index) {
-                             return isOffsetOf(subscript, index, indices, uses);
-                           }) -
-             indices.begin();
-      if (axis == int64_t(indices.size()) || llvm::is_contained(axes, axis))
-        return std::nullopt;
-    }
-    axes.push_back(axis);
+  for (Value subscript : subscripts) {
+    const Value *index = llvm::find_if(indices, [&](Value candidate) { return isOffsetOf(subscript, candidate, varying, uses); });
+    if (!uses.usesAny(subscript, varying))
+      axes.push_back(-1);
+    else if (index == indices.end() || llvm::is_contained(axes, index - indices.begin()))
+      axes.push_back(irregular);
+    else
+      axes.push_back(index - indices.begin());
   }
   return axes;
+}
+
+bool heddle::isPaddedWithZeros(ein::LoadOp load) {
+  Value padding = load.getPadding();
+  return !load.getChecked() && (!padding || matchPattern(padding, m_Zero()) || matchPattern(padding, m_PosZeroFloat()));
+}
+
+static bool isRectangle(ein::LoadOp load, ArrayRef<Value> indices, IndexUses &uses) {
+  return isPaddedWithZeros(load) && !llvm::is_contained(axesFollowedBy(load.getSubscripts(), indices, indices, uses), irregular);
 }
 
 SmallVector<ein::LoadOp> heddle::loadsBehind(Value value) {
@@ -192,8 +191,7 @@ private:
       operand.contiguousAxis = side;
     auto load = value.getDefiningOp<ein::LoadOp>();
     if (load &&
-        matchRectangle(
-            load, {axes[side], reduce.getTerm().getArgument(depthIndex)}, uses))
+        isRectangle(load, {axes[side], reduce.getTerm().getArgument(depthIndex)}, uses))
       operand.plainLoad = load;
     return operand;
   }
@@ -235,6 +233,10 @@ bool heddle::isContraction(ein::ReduceOp reduce) {
       if (Matcher(reduce, m, n, uses).match())
         return true;
   return false;
+}
+
+bool heddle::hasContraction(ein::StageOp stage) {
+  return llvm::any_of(stage.getOps<ein::ReduceOp>(), isContraction);
 }
 
 static bool canShareLoop(const Contraction &a, const Contraction &b) {

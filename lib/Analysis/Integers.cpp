@@ -21,6 +21,34 @@ bool heddle::isSameInteger(Value a, Value b) {
   return isEqualConstantIntOrValue(a, b);
 }
 
+LinearForm &LinearForm::add(Value value, int64_t factor, unsigned depth) {
+  // Sums that share their operands would take exponential time.
+  constexpr unsigned maxDepth = 8;
+  auto wrapped = [](uint64_t sum, uint64_t a, uint64_t b) {
+    return int64_t(sum + a * b);
+  };
+  if (std::optional<int64_t> number = getConstantIntValue(value)) {
+    constant = wrapped(constant, factor, *number);
+    return *this;
+  }
+  Operation *op = depth < maxDepth ? value.getDefiningOp() : nullptr;
+  if (isa_and_present<arith::AddIOp, arith::SubIOp>(op))
+    return add(op->getOperand(0), factor, depth + 1)
+        .add(op->getOperand(1),
+             wrapped(0, factor, isa<arith::SubIOp>(op) ? -1 : 1), depth + 1);
+  if (isa_and_present<arith::MulIOp>(op))
+    for (unsigned side : {0, 1})
+      if (std::optional<int64_t> scale =
+              getConstantIntValue(op->getOperand(side)))
+        return add(op->getOperand(1 - side), wrapped(0, factor, *scale),
+                   depth + 1);
+  if (int64_t sum = wrapped(factorOf(value), factor, 1))
+    terms[value] = sum;
+  else
+    terms.erase(value);
+  return *this;
+}
+
 int64_t IntegerAnalysis::divisorOf(Value value) {
   if (auto known = divisors.find(value); known != divisors.end())
     return known->second;
@@ -93,8 +121,9 @@ ConstantIntRanges IntegerAnalysis::computeRange(Value value, bool atHints) {
 
   Operation *op = value.getDefiningOp();
   if (auto size = dyn_cast<ein::SizeOp>(op))
-    return atHints ? between(size.getHint(), size.getHint())
-                   : between(0, INT64_MAX);
+    return atHints
+               ? between(size.getHint(), size.getHint())
+               : between(size.getLeast(), size.getMost().value_or(INT64_MAX));
   if (!isa<InferIntRangeInterface, ein::FloorDivOp>(op) ||
       !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<IntegerType>))
     return range;
@@ -112,9 +141,14 @@ ConstantIntRanges IntegerAnalysis::computeRange(Value value, bool atHints) {
   return range;
 }
 
-bool IntegerAnalysis::isNarrow(Value value) {
+std::pair<int64_t, int64_t> IntegerAnalysis::boundsOf(Value value) {
   ConstantIntRanges range = rangeOf(value, /*atHints=*/false);
-  return range.smin().sge(-narrowLimit) && range.smax().sle(narrowLimit);
+  return {range.smin().getSExtValue(), range.smax().getSExtValue()};
+}
+
+bool IntegerAnalysis::isNarrow(Value value) {
+  auto [least, most] = boundsOf(value);
+  return least >= -narrowLimit && most <= narrowLimit;
 }
 
 int64_t IntegerAnalysis::typicalValueOf(Value value) {
@@ -122,4 +156,26 @@ int64_t IntegerAnalysis::typicalValueOf(Value value) {
   constexpr int64_t guess = 1024;
   int64_t most = rangeOf(value, /*atHints=*/true).smax().getSExtValue();
   return most >= INT32_MAX && !isParameterExtent(value) ? guess : most;
+}
+
+int64_t IntegerAnalysis::typicalLengthOf(Value lower, Value upper) {
+  if (auto least = upper.getDefiningOp<arith::MinSIOp>())
+    return std::min(typicalLengthOf(lower, least.getLhs()),
+                    typicalLengthOf(lower, least.getRhs()));
+  if (auto most = lower.getDefiningOp<arith::MaxSIOp>())
+    return std::min(typicalLengthOf(most.getLhs(), upper),
+                    typicalLengthOf(most.getRhs(), upper));
+  LinearForm length = LinearForm(upper).add(lower, -1);
+  double sum = double(length.constant);
+  for (auto [value, factor] : length.terms)
+    if (factor > 0 || ein::isHostValue(value))
+      sum += double(factor) * double(typicalValueOf(value));
+  return int64_t(std::clamp(sum, 0.0, 0x1p40));
+}
+
+int64_t IntegerAnalysis::greatestLengthOf(Value lower, Value upper) {
+  APInt most = rangeOf(upper, /*atHints=*/false).smax();
+  return (lower ? most.ssub_sat(rangeOf(lower, /*atHints=*/false).smin())
+                : most)
+      .getSExtValue();
 }

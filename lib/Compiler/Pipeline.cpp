@@ -29,12 +29,19 @@ std::vector<PipelineStep> heddle::createPipeline() {
 
   // What is computed together, and how. All later passes only obey.
   add(Level::Ein,                             //
+      ein::createApproximatePass(),           //
       ein::createFusePass(),                  //
+      ein::createSimplifyWindowsPass(),       //
       ein::createHoistReductionsPass(),       //
       ein::createSpeculateContractionsPass(), //
       ein::createHoistFactorsPass(),          //
+      ein::createFindScansPass(),             //
+      ein::createMergeStagesPass(),           //
+      ein::createMergeReductionsPass(),       //
       ein::createSplitReductionsPass(),       //
-      createChooseSchedulePass());
+      ein::createSpreadScattersPass(),        //
+      createChooseSchedulePass(),             //
+      ein::createSpeculateReadsPass());
 
   // What each block does, and which thread holds which element. CSE lets dots
   // share operands. The contractions fix layouts, and memory gets the rest.
@@ -44,7 +51,10 @@ std::vector<PipelineStep> heddle::createPipeline() {
       tile::createPersistPass(),        //
       tile::createBlockRegistersPass(), //
       tile::createSelectMmaPass(),      //
-      tile::createCoalescePass());
+      tile::createDistributePass(),     //
+      tile::createCoalescePass(),       //
+      tile::createCrossWarpsPass(),     //
+      tile::createHintCachesPass());
 
   // Where tiles wait, and when they move. Canonicalisation comes last, as it
   // dissolves loops of one step, which the other passes look for.

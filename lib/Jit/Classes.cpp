@@ -49,6 +49,15 @@ static int64_t rowBucketOf(int64_t size) {
   return power;
 }
 
+static int64_t leastInRowBucket(int64_t bucket) {
+  // Buckets end at eighths of a power of two.
+  int64_t step = std::max<int64_t>(std::bit_ceil(uint64_t(bucket)) / 8, 1),
+          below = bucket;
+  while (below >= 0 && rowBucketOf(below) == bucket)
+    below -= step;
+  return below + 1;
+}
+
 static void markSizes(const SizeExpr &expression, std::vector<bool> &marks) {
   if (expression.kind == SizeExpr::Kind::Size)
     marks[expression.value] = true;
@@ -73,13 +82,16 @@ Assumptions heddle::classify(const Signature &signature,
     SizeAssumption &size = assumptions.sizes[s];
     size.hint = bucketOf(call.sizes[s]);
     size.atMost.reset();
+    size.atLeast = 0;
     // A large size that whole tiles cover needs no masks, which is worth a
     // class.
     if (size.hint < largeBucket || size.multipleOf < largestTile)
       size.multipleOf =
           isAlongUnitStride[s] ? coarsenMultiple(size.multipleOf) : 1;
-    if (isRowLength[s] && call.sizes[s] <= longestRow)
+    if (isRowLength[s] && call.sizes[s] <= longestRow) {
       size.atMost = size.hint = rowBucketOf(call.sizes[s]);
+      size.atLeast = leastInRowBucket(size.hint);
+    }
   }
   return assumptions;
 }

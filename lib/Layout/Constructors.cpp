@@ -7,6 +7,7 @@
 #include "heddle/Layout/Constructors.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace heddle;
@@ -108,6 +109,48 @@ Layout heddle::coalescedLayout(ArrayRef<int64_t> shape, unsigned axis,
   return dealer.layout;
 }
 
+Layout heddle::distributedLayout(ArrayRef<int64_t> shape,
+                                 ArrayRef<int64_t> threads, int64_t width,
+                                 int64_t warps) {
+  Dealer dealer(shape);
+  auto order = llvm::reverse(llvm::seq<unsigned>(shape.size()));
+  for (unsigned axis : order) {
+    int64_t own = dealer.left(axis) / threads[axis];
+    dealer.deal(Register, axis,
+                axis + 1 == shape.size() ? std::min(own, width) : own);
+  }
+  for (unsigned axis : order) {
+    int64_t lanes =
+        std::min(threads[axis], warpSize / dealer.layout.count(Lane));
+    dealer.deal(Lane, axis, lanes).deal(Warp, axis, threads[axis] / lanes);
+  }
+  for (unsigned axis : order)
+    dealer.deal(Register, axis, dealer.left(axis));
+  return dealer.fill(Lane, warpSize).fill(Warp, warps).layout;
+}
+
+Layout heddle::gatherInWarps(Layout layout, unsigned axis, bool inRegisters) {
+  const Coord copy(layout.rank(), 0);
+  for (Coord &basis : layout.bases[Warp]) {
+    if (!basis[axis])
+      continue;
+    Coord *lane = llvm::find(layout.bases[Lane], copy);
+    if (inRegisters || lane == layout.bases[Lane].end())
+      lane = &layout.bases[Register].emplace_back(copy);
+    std::swap(*lane, basis);
+  }
+  return layout;
+}
+
+Layout heddle::extendInWarps(Layout layout, unsigned axis, int64_t extent) {
+  size_t warpBits = layout.bases[Warp].size();
+  for (int64_t &length = layout.shape[axis]; length < extent; length *= 2)
+    layout.bases[Warp].push_back(layout.along(axis, length));
+  layout = gatherInWarps(layout, axis, /*inRegisters=*/false);
+  layout.bases[Warp].resize(warpBits);
+  return layout;
+}
+
 Layout heddle::registerBlockLayout(ArrayRef<int64_t> shape, Pair warps,
                                    Pair lanes, Pair widths) {
   Dealer dealer(shape);
@@ -206,11 +249,11 @@ Layout heddle::widenRuns(Layout layout, unsigned axis, int64_t width) {
 
 Layout heddle::paddedLayout(ArrayRef<int64_t> shape, unsigned rowAxis,
                             int64_t padding) {
-  unsigned across = 1 - rowAxis;
-  Layout layout = Dealer(shape)
-                      .deal(Offset, rowAxis, shape[rowAxis])
-                      .deal(Offset, across, shape[across])
-                      .layout;
+  Dealer dealer(shape);
+  dealer.deal(Offset, rowAxis, shape[rowAxis]);
+  for (unsigned axis = shape.size(); axis-- > 0;)
+    dealer.deal(Offset, axis, shape[axis]);
+  Layout layout = dealer.layout;
   if (padding) {
     layout.padInterval = powerOfTwoIn(shape[rowAxis]);
     layout.padding = padding;
@@ -222,7 +265,7 @@ static int64_t panelBytes(ArrayRef<int64_t> shape, unsigned rowAxis,
                           int64_t elementBytes) {
   int64_t bytes =
       std::min<int64_t>(128, powerOfTwoIn(shape[rowAxis]) * elementBytes);
-  return bytes < 32 || shape[1 - rowAxis] % 8 ? 0 : bytes;
+  return bytes < 32 || shape.size() != 2 || shape[1 - rowAxis] % 8 ? 0 : bytes;
 }
 
 Layout heddle::swizzledLayout(ArrayRef<int64_t> shape, unsigned rowAxis,

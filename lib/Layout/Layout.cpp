@@ -7,6 +7,7 @@
 #include "heddle/Layout/Layout.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace heddle;
@@ -199,6 +200,48 @@ Layout Layout::truncate(unsigned axis, int64_t extent) const {
   llvm::erase_if(result.bases[Register],
                  [&](const Coord &basis) { return basis[axis] >= extent; });
   return result;
+}
+
+int64_t Layout::threadsAlong(unsigned axis) const {
+  return int64_t(1) << llvm::count_if(threadBases(), [&](const Coord &basis) { return basis[axis] != 0; });
+}
+
+bool Layout::crossesWarps(unsigned axis) const {
+  return llvm::any_of(bases[Warp], [&](const Coord &basis) { return basis[axis] != 0; });
+}
+
+Layout Layout::collapse(unsigned axis, Input last) const {
+  Layout result = truncate(axis, 1);
+  for (Input input : {Lane, Warp})
+    for (Coord &basis : result.bases[input])
+      if (basis[axis] && input <= last) {
+        basis[axis] = 0;
+      } else if (basis[axis]) {
+        basis[axis] = result.shape[axis];
+        result.shape[axis] *= 2;
+      }
+  return result;
+}
+
+std::optional<Layout> Layout::narrowTo(ArrayRef<int64_t> narrower) const {
+  Layout result = *this;
+  for (unsigned axis : llvm::seq<unsigned>(std::min(shape.size(), narrower.size())))
+    for (Input last : {Register, Lane, Warp})
+      if (result.shape[axis] > narrower[axis])
+        result = result.collapse(axis, last);
+  if (ArrayRef(result.shape) != narrower)
+    return std::nullopt;
+  return result;
+}
+
+int64_t Layout::registerIn(const Layout &narrower, int64_t number) const {
+  if (narrower.shape == shape)
+    return number;
+  Coord coord = apply(Register, number);
+  for (unsigned axis : llvm::seq(rank()))
+    if (narrower.shape[axis] != shape[axis])
+      coord[axis] = 0;
+  return narrower.indexOf(Register, coord);
 }
 
 llvm::hash_code heddle::hash_value(const Layout &layout) {

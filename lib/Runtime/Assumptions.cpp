@@ -88,7 +88,8 @@ Assumptions heddle::assumeCall(const Signature &signature, const Call &call,
   for (size_t s = 0; s < call.sizes.size(); ++s) {
     assumptions.sizes.push_back(
         assumeSize(call.sizes[s], exact.contains(signature.sizes[s])));
-    assumptions.sizes.back().atMost = call.sizes[s];
+    assumptions.sizes.back().atMost = assumptions.sizes.back().atLeast =
+        call.sizes[s];
   }
   assumptions.tensors.resize(call.arguments.size());
   for (size_t p = 0; p < call.arguments.size(); ++p) {
@@ -161,6 +162,10 @@ static Status admitsSize(const SizeAssumption &assumption,
     return makeError(name, " is ", size,
                      ", but the code was compiled for at most ",
                      *assumption.atMost);
+  if (size < assumption.atLeast)
+    return makeError(name, " is ", size,
+                     ", but the code was compiled for at least ",
+                     assumption.atLeast);
   return {};
 }
 

@@ -86,8 +86,9 @@ bool Scope::admits(const Assumptions &guard) const {
   }
   return std::ranges::all_of(guard.sizes, [](const SizeAssumption &size) {
     return size.exact.value_or(0) >= 0 &&
-           (!size.atMost || *size.atMost >= size.exact.value_or(0)) &&
-           isPowerOfTwoUpTo(size.multipleOf, 256);
+           (!size.atMost ||
+            *size.atMost >= size.exact.value_or(size.atLeast)) &&
+           size.atLeast >= 0 && isPowerOfTwoUpTo(size.multipleOf, 256);
   });
 }
 

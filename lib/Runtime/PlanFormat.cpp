@@ -10,7 +10,7 @@
 //
 // The order of the fields and the values of the enumerators are the format. A
 // change to either needs a new version, beside which the old ones stay
-// readable. Version 2 added SizeAssumption::atMost and
+// readable. Version 2 added the bounds of SizeAssumption, and
 // Assumptions::narrowOffsets; version 1 assumes neither.
 //
 //===----------------------------------------------------------------------===//
@@ -47,7 +47,7 @@ static void describe(auto &io, MaybeConst<Signature> auto &x) {
 static void describe(auto &io, MaybeConst<SizeAssumption> auto &x) {
   io(x.exact, x.multipleOf, x.hint);
   if (io.version >= 2)
-    io(x.atMost);
+    io(x.atMost, x.atLeast);
 }
 static void describe(auto &io, MaybeConst<TensorAssumption> auto &x) {
   io(x.unitDimension, x.alignment);

@@ -12,10 +12,10 @@ using namespace heddle;
 static constexpr int64_t kibi = 1024;
 
 static constexpr Architecture architectures[] = {
-    {"sm_80", 163 * kibi, 64, 108, {64, 800, 1024, 0}, false},
-    {"sm_86", 99 * kibi, 48, 82, {128, 400, 512, 0}, false},
-    {"sm_89", 99 * kibi, 48, 128, {128, 400, 512, 0}, false},
-    {"sm_90a", 227 * kibi, 64, 132, {128, 2000, 2600, 4096}, true},
+    {"sm_80", 163 * kibi, 64, 108, {64, 800, 1024, 0}, false, 1},
+    {"sm_86", 99 * kibi, 48, 82, {128, 400, 512, 0}, false, 1},
+    {"sm_89", 99 * kibi, 48, 128, {128, 400, 512, 0}, false, 1},
+    {"sm_90a", 227 * kibi, 64, 132, {128, 2000, 2600, 4096}, true, 8},
 };
 
 ArrayRef<Architecture> Architecture::all() { return architectures; }

@@ -4,9 +4,11 @@ heddle_library(HeddleSchedule
   Architecture.cpp
   Candidate.cpp
   ChooseSchedule.cpp
+  Distribution.cpp
   Limits.cpp
   PlanContraction.cpp
-  PlanPointwise.cpp
+  PlanSweeps.cpp
+  Rows.cpp
   Schedule.cpp
   LINK HeddleAnalysis MLIRLoopLikeInterface MLIRPass
   DEPENDS HeddleSchedulePassesIncGen)

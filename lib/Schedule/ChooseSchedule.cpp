@@ -6,6 +6,7 @@
 
 #include "Planners.h"
 #include "heddle/Analysis/Integers.h"
+#include "heddle/Analysis/Sweeps.h"
 #include "heddle/Schedule/Passes.h"
 
 #include <set>
@@ -23,7 +24,7 @@ static Planned plan(ein::StageOp stage, const Schedule &request,
   if (std::optional<Planned> planned =
           planContraction(stage, request, architecture))
     return *planned;
-  return planPointwise(stage, request);
+  return planSweeps(stage, request, architecture);
 }
 
 /// Blames the first directive without which the stage has a schedule, and
@@ -97,9 +98,8 @@ static LogicalResult checkAllHonoured(ein::KernelOp kernel,
               << contraction->spell(key).substr(strlen(key) + 1)
               << " or the like";
       else
-        error << "without a contraction, only `tile` applies, and only to a "
-                 "result's indices";
-      error << "; `" << extent.getIndex() << " = 1` would work";
+        error << "no statement can share '" << extent.getIndex() << "' among its threads that way";
+error << "; `" << extent.getIndex() << " = 1` would work";
     }
 
   for (ein::StagingAttr asked : request.shared)
@@ -115,15 +115,22 @@ static LogicalResult checkAllHonoured(ein::KernelOp kernel,
              "tensor "
              "that has a directive already; leaving it out would work";
 
-  if (hasContraction)
+  auto isUnused = [&](auto field) {
+    return llvm::none_of(chosen, [&](const Schedule &schedule) { return schedule.*field == request.*field; });
+  };
+  if (request.cluster > 1 && isUnused(&Schedule::cluster))
+    refuse("cluster") << "`cluster` applies to a reduction that is no contraction or scan, and whose range is the same for a whole tile; `cluster 1` would work";
+  if (request.stream == true && isUnused(&Schedule::stream))
+    refuse("stream") << "`stream` applies to a statement with no contraction; `stream off` would work";
+
+if (hasContraction)
     return success(isHonoured);
   for (auto [key, isAsked, neutral] :
        {std::tuple("prefetch", request.prefetch > 1, "1"),
         {"reorder", request.reorder == true, "off"},
         {"mma", request.mma > ein::Mma::None, "none"},
         {"copy", request.copy > ein::Copy::Registers, "registers"},
-        {"group", request.group > 1, "1"},
-        {"occupancy", request.occupancy > 1, "1"}})
+        {"group", request.group > 1, "1"}})
     if (isAsked)
       refuse(key)
           << "`" << key
@@ -133,10 +140,32 @@ static LogicalResult checkAllHonoured(ein::KernelOp kernel,
   return success(isHonoured);
 }
 
-/// Whether a thread loses little by doing all of \p reduce itself.
-static bool isShort(ein::ReduceOp reduce) {
-  return llvm::all_of(reduce.getUpper(), [](Value upper) {
-    return IntegerAnalysis().typicalValueOf(upper) <= 64;
+/// The schedule of \p stage, with each axis under all of its names.
+static Schedule spellOut(ein::StageOp stage) {
+  Schedule schedule(stage.getScheduleAttr());
+  if (schedule.mma)
+    return schedule;
+  IndexUses uses;
+  for (const StageAxis &axis : findAxes(stage, findSweeps(stage, uses)))
+    for (Schedule::Extents *extents : {&schedule.tile, &schedule.registers, &schedule.warps})
+      if (std::optional<int64_t> value = lookup(*extents, axis.names.front()))
+        for (StringRef name : llvm::drop_begin(axis.names))
+          extents->push_back(ein::ExtentAttr::get(stage.getContext(), name, *value));
+  return schedule;
+}
+
+/// Points out each long reduction that is left to a single thread.
+static void remarkOnSerialReductions(ein::StageOp stage) {
+  constexpr int64_t shortLength = 64;
+  IndexUses uses;
+  IntegerAnalysis integers;
+  SmallVector<Sweep> sweeps = findSweeps(stage, uses);
+  stage.walk([&](ein::ReduceOp reduce) {
+    auto isShort = [&](Value lower, Value upper) { return integers.typicalLengthOf(lower, upper) <= shortLength; };
+    if (!reduce.getScan() && llvm::none_of(sweeps, [&](Sweep &sweep) { return sweep.op == reduce; }) &&
+        !llvm::equal(reduce.getLower(), reduce.getUpper(), isShort))
+      emitRemark(reduce.getLoc()) << "one thread does all of the reduction over '" << reduce.getIndexName(0)
+          << "', as it is inside a branch or another range; a `let` for it, with `store`, would share it out";
   });
 }
 
@@ -160,17 +189,10 @@ struct ChooseSchedule : heddle::impl::ChooseSchedulePassBase<ChooseSchedule> {
         stage.setScheduleAttr(
             std::get<Schedule>(planned).toAttr(&getContext()));
       }
-      chosen.emplace_back(stage.getScheduleAttr());
-      if (!chosen.back().mma &&
-          stage
-              .walk([&](ein::ReduceOp reduce) {
-                return WalkResult(success(isShort(reduce)));
-              })
-              .wasInterrupted())
-        emitRemark(stage.getLoc())
-            << "each element of '" << stage.getName()
-            << "' is reduced by one thread, as its reduction is no contraction";
-    }
+      chosen.push_back(spellOut(stage));
+      if (!chosen.back().mma)
+ remarkOnSerialReductions(stage);
+}
     if (!chosen.empty() && failed(checkAllHonoured(kernel, request, chosen)))
       return signalPassFailure();
     kernel.removeRequestAttr();

@@ -22,8 +22,8 @@ std::optional<Planned> planContraction(ein::StageOp stage,
                                        const Schedule &request,
                                        const Architecture &architecture);
 
-/// Tiles the stage's own indices, and leaves any reduction to each thread.
-Planned planPointwise(ein::StageOp stage, const Schedule &request);
+/// For any other stage.
+Planned planSweeps(ein::StageOp stage, const Schedule &request, const Architecture &architecture);
 
 } // namespace heddle
 

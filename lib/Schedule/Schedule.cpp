@@ -28,12 +28,14 @@ Schedule::Schedule(ein::ScheduleAttr attr) {
   group = attr.getGroup();
   occupancy = attr.getOccupancy();
   heuristic = attr.getHeuristic();
+cluster = attr.getCluster();
+stream = attr.getStream();
 }
 
 ein::ScheduleAttr Schedule::toAttr(MLIRContext *context) const {
   return ein::ScheduleAttr::get(context, tile, registers, warps, split, shared,
                                 vector, prefetch, reorder, mma, copy, persist,
-                                group, occupancy, heuristic);
+                                group, occupancy, heuristic, cluster, stream);
 }
 
 /// Visits each directive but `shared`, which has a key for each tensor, and
@@ -51,6 +53,8 @@ static void forEachDirective(ScheduleT &schedule, Visit visit) {
   visit("persist", schedule.persist);
   visit("group", schedule.group);
   visit("occupancy", schedule.occupancy);
+visit("cluster", schedule.cluster);
+visit("stream", schedule.stream);
 }
 
 std::string heddle::keyOf(ein::StagingAttr staging) {

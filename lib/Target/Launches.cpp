@@ -86,6 +86,7 @@ public:
   Launch planLaunch(warp::DispatchOp dispatch) {
     Launch launch{dispatch.getEntry().str(), express(dispatch.getBlocks())};
     launch.threads = dispatch.getThreads();
+    launch.clusterSize = dispatch.getCluster();
     launch.sharedBytes = dispatch.getSharedBytes();
     for (Value argument : dispatch.getArguments())
       launch.arguments.push_back(planArgument(argument, launch.tensorMaps));
@@ -104,6 +105,8 @@ private:
       return {Address, warp::bufferNumberOf(address.getTensor())};
     if (isa<warp::FaultFlagOp>(op))
       return {FaultFlag};
+    if (auto size = dyn_cast<arith::TruncIOp>(op))
+      return {Int32, 0, express(size.getIn())};
     auto map = dyn_cast<warp::TensorMapOp>(op);
     if (!map)
       return {Int64, 0, express(value)};

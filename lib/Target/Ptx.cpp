@@ -16,6 +16,8 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -92,18 +94,21 @@ static bool linkLibdevice(Module &module) {
       });
 }
 
-/// MLIR cannot say this, and without it LLVM copies instructions that a whole
-/// warp must execute together into both arms of a branch.
-static void markAlignedInstructionsConvergent(Module &module) {
+/// MLIR cannot say these things. Without them LLVM copies instructions that a
+/// whole warp must execute together into both arms of a branch, and does not
+/// merge equal reads of constant memory.
+static void describeInstructions(Module &module) {
   for (Function &function : module)
     for (Instruction &instruction : instructions(function))
-      if (auto *call = dyn_cast<CallInst>(&instruction);
-          call && call->isInlineAsm()) {
+      if (auto *call = dyn_cast<CallInst>(&instruction); call && call->isInlineAsm()) {
+        auto *text = cast<InlineAsm>(call->getCalledOperand());
         call->setDoesNotThrow();
-        if (cast<InlineAsm>(call->getCalledOperand())
-                ->getAsmString()
-                .contains(".aligned"))
+        if (text->getAsmString().contains(".aligned"))
           call->setConvergent();
+        if (!text->hasSideEffects()) {
+          call->setDoesNotAccessMemory();
+          call->addFnAttr(Attribute::WillReturn);
+        }
       }
 }
 
@@ -163,6 +168,23 @@ static void optimize(Module &module, TargetMachine &machine) {
       .run(module, modules);
 }
 
+/// The upper `bf16` of a word is an `f32` once the lower is cleared, which takes
+/// one instruction where the back end would spend two.
+static void widenUpperHalves(Module &module) {
+  using namespace PatternMatch;
+  for (Function &function : module)
+    for (Instruction &wide : make_early_inc_range(instructions(function))) {
+      Value *pair = nullptr;
+      if (!match(&wide, m_FPExt(m_ExtractElt(m_Value(pair), m_One()))) || !wide.getType()->isFloatTy() ||
+          pair->getType() != FixedVectorType::get(Type::getBFloatTy(module.getContext()), 2))
+        continue;
+      IRBuilder<> builder(&wide);
+      Value *word = builder.CreateBitCast(pair, builder.getInt32Ty());
+      wide.replaceAllUsesWith(builder.CreateBitCast(builder.CreateAnd(word, 0xffff0000), wide.getType()));
+      wide.eraseFromParent();
+    }
+}
+
 /// LLVM adds an empty debug section to the directives, and escapes a quote in a
 /// file's name in a way that ptxas takes for the name's end.
 static std::string tidyLineInformation(StringRef ptx) {
@@ -197,11 +219,12 @@ mlir::FailureOr<std::string> heddle::translateToPtx(mlir::ModuleOp source,
   if (!module)
     return failure();
   module->setTargetTriple(machine->getTargetTriple());
-  markAlignedInstructionsConvergent(*module);
+  describeInstructions(*module);
   if (!linkLibdevice(*module))
     return source.emitError("could not link libdevice");
   inlineEveryCallee(*module);
   optimize(*module, *machine);
+widenUpperHalves(*module);
 
   SmallString<0> ptx;
   raw_svector_ostream out(ptx);

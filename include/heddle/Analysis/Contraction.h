@@ -20,10 +20,15 @@
 
 namespace heddle {
 
-/// If \p load reads a rectangle as \p indices vary, the index (or -1) that each
-/// dimension follows, as `tile.load` has it.
-std::optional<llvm::SmallVector<int64_t>>
-matchRectangle(ein::LoadOp load, mlir::ValueRange indices, IndexUses &uses);
+/// Stands for the axis of a subscript that does not make a rectangle.
+constexpr int64_t irregular = -2;
+
+/// For each subscript, as `tile.load` has it: the one of \p indices that it
+/// follows, or -1 if it uses none of \p varying, which includes those.
+llvm::SmallVector<int64_t> axesFollowedBy(mlir::ValueRange subscripts, llvm::ArrayRef<mlir::Value> indices, mlir::ValueRange varying, IndexUses &uses);
+
+/// Whether it is right, and enough, for \p load to give 0 outside its tensor.
+bool isPaddedWithZeros(ein::LoadOp load);
 
 /// The reads behind \p value in its stage, one of the most subscripts first.
 llvm::SmallVector<ein::LoadOp> loadsBehind(mlir::Value value);
@@ -56,6 +61,8 @@ struct Contraction {
 
 /// Whether \p reduce is a contraction over any two indices of its stage.
 bool isContraction(ein::ReduceOp reduce);
+/// Whether \p stage always evaluates a contraction.
+bool hasContraction(ein::StageOp stage);
 
 /// Contractions over the same ranges, which can share a loop.
 using ContractionLoop = llvm::SmallVector<Contraction, 1>;

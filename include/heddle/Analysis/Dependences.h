@@ -36,6 +36,9 @@ inline bool isDefinedInside(mlir::Value value, mlir::Operation *scope) {
   return scope->isAncestor(value.getParentRegion()->getParentOp());
 }
 
+/// Whether computing \p value reads memory.
+bool dependsOnData(mlir::Value value);
+
 /// Which indices each scalar of a stage varies with.
 class IndexUses {
 public:
@@ -44,6 +47,10 @@ public:
     return llvm::any_of(indices,
                         [&](mlir::Value index) { return uses(value, index); });
   }
+
+  /// Has \p value count as constant in \p index, as `i // 64` is within a tile.
+  /// Nothing may have been asked yet.
+  void ignore(mlir::Value value, mlir::Value index) { known[{value, index}] = false; }
 
 private:
   llvm::DenseMap<std::pair<mlir::Value, mlir::Value>, bool> known;

@@ -8,6 +8,7 @@
 #define HEDDLE_ANALYSIS_INTEGERS_H
 
 #include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace heddle {
 
@@ -24,12 +25,18 @@ public:
     return divisorOf(value) % divisor == 0;
   }
 
+  /// The least and the most that \p value can be.
+  std::pair<int64_t, int64_t> boundsOf(mlir::Value value);
   /// Whether \p value is always within the narrow limit of 0.
   bool isNarrow(mlir::Value value);
 
   /// The most that \p value is when the sizes are their hints. It is a guess
   /// for heuristics, and never a proof.
   int64_t typicalValueOf(mlir::Value value);
+  /// The same for the length of a range, whose ends may move together.
+  int64_t typicalLengthOf(mlir::Value lower, mlir::Value upper);
+  /// A bound on the length of a range. A null \p lower is 0.
+  int64_t greatestLengthOf(mlir::Value lower, mlir::Value upper);
 
 private:
   mlir::ConstantIntRanges rangeOf(mlir::Value value, bool atHints);
@@ -38,6 +45,17 @@ private:
 
   llvm::DenseMap<mlir::Value, int64_t> divisors;
   llvm::DenseMap<mlir::Value, mlir::ConstantIntRanges> ranges[2];
+};
+
+/// An integer as a constant plus multiples of values that are no such sums.
+struct LinearForm {
+  explicit LinearForm(mlir::Value value) { add(value, 1); }
+
+  LinearForm &add(mlir::Value value, int64_t factor, unsigned depth = 0);
+  int64_t factorOf(mlir::Value value) const { return terms.lookup(value); }
+
+  llvm::SmallMapVector<mlir::Value, int64_t, 4> terms;
+  int64_t constant = 0;
 };
 
 /// Whether two integers are one value, or equal constants.

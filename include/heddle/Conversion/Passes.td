@@ -63,6 +63,7 @@ def WarpToNVVMPass : Pass<"warp-to-nvvm", "::mlir::ModuleOp"> {
   let dependentDialects = ["::heddle::warp::WarpDialect",
                            "::mlir::LLVM::LLVMDialect",
                            "::mlir::NVVM::NVVMDialect",
+                           "::mlir::math::MathDialect",
                            "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
 }
 

@@ -33,6 +33,20 @@ constexpr unsigned reductionAxisOf(Side side) { return side == Lhs ? 1 : 0; }
 Layout coalescedLayout(llvm::ArrayRef<int64_t> shape, unsigned axis,
                        int64_t width, int64_t warps);
 
+/// So many \p threads along each axis, with lanes on the last axes first. Along
+/// the last, a thread has runs of up to \p width; along the others, one run.
+Layout distributedLayout(llvm::ArrayRef<int64_t> shape,
+                         llvm::ArrayRef<int64_t> threads, int64_t width,
+                         int64_t warps);
+
+/// \p layout with all the positions along \p axis in every warp: in lanes that
+/// held copies, unless \p inRegisters, and else in registers.
+Layout gatherInWarps(Layout layout, unsigned axis, bool inRegisters);
+
+/// \p layout with \p extent positions along \p axis, where it had one, all held
+/// in the same way.
+Layout extendInWarps(Layout layout, unsigned axis, int64_t extent);
+
 /// An accumulator of which each thread holds a block, in runs of up to
 /// \p widths. A warp's lanes form a grid of at most 32.
 Layout registerBlockLayout(llvm::ArrayRef<int64_t> shape, Pair warps,
@@ -62,16 +76,16 @@ Layout wmmaOperandLayout(const Layout &accumulator, Side side, int64_t depth,
 Layout widenRuns(Layout layout, unsigned axis, int64_t width);
 
 //===----------------------------------------------------------------------===//
-// In shared memory, for tiles of rank 2
+// In shared memory
 //===----------------------------------------------------------------------===//
 
 /// Rows along \p rowAxis, each followed by \p padding elements.
 Layout paddedLayout(llvm::ArrayRef<int64_t> shape, unsigned rowAxis,
                     int64_t padding);
 
-/// The swizzle that TMA writes and `wgmma` reads: panels of rows of up to 128
-/// bytes, in which 16-byte chunks are permuted by the row. A tile with fewer
-/// than 8 rows, or 32 bytes a row, is left dense.
+/// The swizzle that TMA writes and `wgmma` reads, of a tile of rank 2: panels
+/// of rows of up to 128 bytes, in which 16-byte chunks are permuted by the row.
+/// A tile with fewer than 8 rows, or 32 bytes a row, is left dense.
 Layout swizzledLayout(llvm::ArrayRef<int64_t> shape, unsigned rowAxis,
                       int64_t elementBytes);
 

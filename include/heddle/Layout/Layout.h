@@ -103,6 +103,19 @@ struct Layout {
   /// The layout of the first \p extent positions along \p axis, which must
   /// vary only by register beyond that.
   Layout truncate(unsigned axis, int64_t extent) const;
+
+  /// The threads that hold different positions along \p axis.
+  int64_t threadsAlong(unsigned axis) const;
+/// Whether warps hold different positions along \p axis.
+bool crossesWarps(unsigned axis) const;
+  /// What is left when the positions along \p axis that differ only in the
+  /// inputs up to \p last become one. No thread has to move anything to keep
+  /// its share, so this is the layout of a reduction and of a broadcast.
+  Layout collapse(unsigned axis, Input last) const;
+  /// The layout of shape \p narrower that collapsing gives, if there is one.
+  std::optional<Layout> narrowTo(llvm::ArrayRef<int64_t> narrower) const;
+  /// The register of a \p narrower layout that stands for register \p number.
+  int64_t registerIn(const Layout &narrower, int64_t number) const;
 };
 
 llvm::hash_code hash_value(const Layout &layout); // NOLINT: LLVM's hook

@@ -18,8 +18,10 @@ struct SizeAssumption {
   int64_t multipleOf = 1;
   /// A typical value. It steers the heuristic and promises nothing.
   int64_t hint = 4096;
-  /// A bound, which lets a row of this length be held on chip.
+  /// Bounds, which let a row of this length be held on chip, and most of it be
+  /// read without masks.
   std::optional<int64_t> atMost;
+  int64_t atLeast = 0;
 
   bool operator==(const SizeAssumption &) const = default;
 };

@@ -1,4 +1,4 @@
-//===- TileBuilder.cpp - Scalars into tiles -------------------------------===//
+//===- TileBuilder.cpp - Scalars to tiles ---------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,6 +8,8 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace heddle;
 
@@ -15,66 +17,87 @@ TileBuilder::TileBuilder(Arithmetic &builder, ein::StageOp stage,
                          IndexUses &uses, Type coordinateType,
                          const IRMapping &scalars, ArrayRef<TileAxis> axes)
     : builder(builder), stage(stage), uses(uses),
-      coordinateType(coordinateType), axes(axes), uniform(scalars) {
-  for (const TileAxis &axis : axes) {
-    indices.push_back(axis.index);
-    uniform.erase(axis.index);
-  }
+      coordinateType(coordinateType),
+      isBesideContraction(stage.getSchedule()->getMma().has_value()),
+      axes(axes), uniform(scalars) {
+  for (auto [number, axis] : llvm::enumerate(axes))
+    if (axis.index)
+      sweep(number, axis.index, axis.origin, axis.end);
+  swept = 0;
 }
 
-RankedTensorType TileBuilder::tileOf(Type element) {
-  return RankedTensorType::get(
-      llvm::map_to_vector(axes,
-                          [](const TileAxis &axis) { return axis.extent; }),
-      element);
+void TileBuilder::sweep(unsigned number, Value index, Value origin, Value end) {
+  axes[number].index = index;
+  axes[number].origin = origin;
+  axes[number].end = end;
+  uniform.erase(index);
+  sources.push_back(index);
+  sourceAxes.push_back(axisBit(number));
+  swept |= axisBit(number);
 }
 
-SmallVector<Value> TileBuilder::originsOf(ValueRange subscripts) {
-  IRMapping atOrigin = uniform;
-  for (const TileAxis &axis : axes)
-    atOrigin.map(axis.index, builder.widen(axis.origin));
-  return llvm::map_to_vector(subscripts, [&](Value subscript) {
-    Value origin = cloneSlice(builder, subscript, stage, atOrigin);
-    // A subscript far outside the tensor must not wrap back into it.
-    if (coordinateType.isInteger(32) && !isa<BlockArgument>(subscript))
-      origin = builder.max(builder.min(origin, narrowLimit), -narrowLimit);
-    return builder.convert(origin, coordinateType);
-  });
+void TileBuilder::sweep(Value index, Value values, Value activeTile) {
+  provide(index, values);
+  raggedIndex = index;
+  active = activeTile;
+  swept |= axesOfTile(active);
 }
 
-SmallVector<bool> TileBuilder::masksOf(ArrayRef<int64_t> followed,
-                                       bool isPadded) {
-  return llvm::map_to_vector(followed, [&](int64_t axis) {
-    return isPadded || (axis >= 0 && axes[axis].end);
-  });
+void TileBuilder::provide(Value scalar, Value value) {
+  if (!tile::isTile(value))
+    return uniform.map(scalar, value);
+  tiles[scalar] = value;
+  sources.push_back(scalar);
+  sourceAxes.push_back(axesOfTile(value));
 }
 
-Value TileBuilder::findOrLoad(Value scalar) {
-  if (Value known = tiles.lookup(scalar))
-    return known;
-  auto load = scalar.getDefiningOp<ein::LoadOp>();
-  if (!load || !uses.usesAny(scalar, indices))
-    return nullptr;
-  std::optional<SmallVector<int64_t>> followed =
-      matchRectangle(load, indices, uses);
-  if (!followed)
-    return nullptr;
-  SmallVector<bool> masks = masksOf(*followed, bool(load.getPadding()));
-  return tiles[scalar] = tile::LoadOp::create(
-             builder, load.getLoc(), tileOf(scalar.getType()), load.getTensor(),
-             originsOf(load.getSubscripts()), *followed, masks);
+AxisSet TileBuilder::axesOfTile(Value tile) {
+  AxisSet set = 0;
+  for (auto [number, extent] : llvm::enumerate(tile::typeOf(tile).getShape()))
+    set |= extent > 1 ? axisBit(number) : 0;
+  return set;
 }
 
-SetVector<Operation *> TileBuilder::partition(ArrayRef<Value> roots,
+AxisSet TileBuilder::allAxes() const {
+  AxisSet set = swept;
+  for (auto [number, axis] : llvm::enumerate(axes))
+    set |= axis.index ? axisBit(number) : 0;
+  return set;
+}
+
+AxisSet TileBuilder::axesOf(Value scalar) {
+  if (isBesideContraction)
+    return allAxes();
+  AxisSet set = 0;
+  for (auto [source, its] : llvm::zip_equal(sources, sourceAxes))
+    set |= uses.uses(scalar, source) ? its : 0;
+  return set;
+}
+
+Coord TileBuilder::shapeOf(AxisSet whole, AxisSet shared) const {
+  Coord shape;
+  for (auto [number, axis] : llvm::enumerate(axes))
+    shape.push_back(shared & axisBit(number)  ? axis.threads
+                    : whole & axisBit(number) ? axis.extent
+                                              : 1);
+  return shape;
+}
+
+SetVector<Operation *> TileBuilder::partition(ArrayRef<Value> roots, Value own,
                                               SetVector<Value> &inputs) {
   auto isGiven = [&](Value value) {
+    // A loop or a branch gets a map of its own, so that no other repeats it.
+    Operation *op = value.getDefiningOp();
+    if (!isBesideContraction && value != own && op && op->getNumRegions() &&
+        varies(value))
+      build(value);
     if (findOrLoad(value)) {
       inputs.insert(value);
       return true;
     }
-    if (uses.usesAny(value, indices))
+    if (varies(value))
       return false;
-    cloneSlice(builder, value, stage, uniform);
+    buildUniform(value);
     return true;
   };
   SmallVector<Operation *> needed;
@@ -85,111 +108,95 @@ SetVector<Operation *> TileBuilder::partition(ArrayRef<Value> roots,
 }
 
 Value TileBuilder::buildMap(Value scalar, ArrayRef<Operation *> writes,
-                            std::optional<unsigned> zeroedAxis) {
+                            AxisSet wanted, AxisSet filled, Value filler) {
   SmallVector<Value> roots;
   if (scalar)
     roots.push_back(scalar);
   for (Operation *write : writes)
     roots.append(inputsOf(write));
   SetVector<Value> inputs;
-  SetVector<Operation *> ops = partition(roots, inputs);
+  SetVector<Operation *> ops = partition(roots, scalar, inputs);
   ops.insert_range(writes);
-
-  // A map that only writes gives whether it ran.
-  Type type = scalar ? scalar.getType() : builder.getI1Type();
-  auto map = tile::MapOp::create(
-      builder, tileOf(type),
-      llvm::map_to_vector(inputs, [&](Value input) { return tiles[input]; }));
-  OpBuilder::InsertionGuard guard(builder);
-  Block *body = builder.createBlock(&map.getBodyRegion());
-  IRMapping mapping = uniform;
 
   // Past an end, arithmetic does no harm, but memory and loops must be spared.
   bool needsGuard =
       llvm::any_of(ops, [](Operation *op) { return !isPure(op); });
-  Value isInside;
-  for (auto [number, axis] : llvm::enumerate(axes)) {
-    Value offset = body->addArgument(builder.getI32Type(), builder.getLoc());
-    Value position =
-        builder.add(axis.origin, builder.convert(offset, coordinateType));
-    mapping.map(axis.index, builder.widen(position));
-    if (axis.end && (needsGuard || number == zeroedAxis))
-      isInside = builder.both(isInside, builder.less(position, axis.end));
-  }
-  for (Value input : inputs)
-    mapping.map(input, body->addArgument(input.getType(), input.getLoc()));
+  auto operands =
+      llvm::map_to_vector(inputs, [&](Value input) { return tiles[input]; });
+  if (active && (needsGuard || filler))
+    operands.push_back(active);
+  for (Value root : roots)
+    wanted |= axesOf(root);
+  for (Value operand : operands)
+    wanted |= axesOfTile(operand);
+  filled = needsGuard ? wanted : filled & wanted;
 
-  auto compute = [&] {
-    for (Operation *op : ops)
-      builder.clone(*op, mapping);
-    return scalar ? mapping.lookupOrDefault(scalar) : builder.integer(type, -1);
-  };
-  Value result;
-  if (!isInside) {
-    result = compute();
-  } else if (!needsGuard) {
-    Value value = compute();
-    result = builder.select(isInside, value, builder.zero(type));
-  } else {
-    auto branch =
-        scf::IfOp::create(builder, type, isInside, /*withElseRegion=*/true);
-    builder.setInsertionPointToStart(branch.thenBlock());
-    scf::YieldOp::create(builder, compute());
-    builder.setInsertionPointToStart(branch.elseBlock());
-    scf::YieldOp::create(builder, builder.zero(type));
-    builder.setInsertionPointAfter(branch);
-    result = branch.getResult(0);
-  }
-  tile::YieldOp::create(builder, result);
-  return map;
+  return tile::createMap(
+      builder, shapeOf(wanted), operands,
+      [&](ValueRange offsets, ValueRange elements) -> Value {
+        IRMapping mapping = uniform;
+        Value isInside =
+            elements.size() > inputs.size() ? elements.back() : Value();
+        for (auto [number, axis] : llvm::enumerate(axes)) {
+          if (!axis.index || !(wanted & axisBit(number)))
+            continue;
+          Value position = builder.add(
+              axis.origin, builder.convert(offsets[number], coordinateType));
+          mapping.map(axis.index, builder.widen(position));
+          if (!axis.end || !(filled & axisBit(number)))
+            continue;
+          // Rounded down, the test is the same for a whole run of elements.
+          int64_t granule = powerOfTwoIn(
+              std::gcd(IntegerAnalysis().divisorOf(axis.end), maxAccessBytes));
+          isInside = builder.both(
+              isInside,
+              builder.less(builder.bitAnd(position, -granule), axis.end));
+        }
+        mapping.map(inputs, elements);
+
+        // A map that only writes gives whether it ran.
+        Type type = scalar ? scalar.getType() : builder.getI1Type();
+        auto compute = [&] {
+          for (Operation *op : ops)
+            builder.clone(*op, mapping);
+          return scalar ? mapping.lookupOrDefault(scalar)
+                        : builder.integer(type, -1);
+        };
+        auto otherwise = [&] { return filler ? filler : builder.zero(type); };
+        if (!isInside)
+          return compute();
+        if (!needsGuard) {
+          Value value = compute();
+          return builder.select(isInside, value, otherwise());
+        }
+        auto branch =
+            scf::IfOp::create(builder, type, isInside, /*withElseRegion=*/true);
+        OpBuilder::InsertionGuard guard(builder);
+        builder.setInsertionPointToStart(branch.thenBlock());
+        scf::YieldOp::create(builder, compute());
+        builder.setInsertionPointToStart(branch.elseBlock());
+        scf::YieldOp::create(builder, otherwise());
+        return branch.getResult(0);
+      });
 }
 
 Value TileBuilder::build(Value scalar, std::optional<unsigned> zeroedAxis) {
-  if (!zeroedAxis || !axes[*zeroedAxis].end)
-    if (Value tile = findOrLoad(scalar))
-      return tile;
-  return buildMap(scalar, {}, zeroedAxis);
+  if (zeroedAxis && axes[*zeroedAxis].end)
+    return buildMap(scalar, {}, 0, axisBit(*zeroedAxis));
+  if (Value tile = findOrLoad(scalar))
+    return tile;
+  Value tile = buildMap(scalar, {}, 0);
+  // Later subscripts and constants are better off without a tile.
+  if (!isBesideContraction && varies(scalar) && !isa<BlockArgument>(scalar))
+    tiles[scalar] = tile;
+  return tile;
 }
 
-bool TileBuilder::tryStore(ein::StoreOp store) {
-  if (store.getAccumulate() || store.getChecked())
-    return false;
-  // The tensor's bounds can stand for the stage's only if they are the same.
-  SmallVector<int64_t> followed;
-  for (auto [subscript, extent] :
-       llvm::zip_equal(store.getSubscripts(),
-                       ein::declarationOf(store.getTensor()).getExtents())) {
-    auto index = dyn_cast<BlockArgument>(subscript);
-    if (!index ||
-        !isSameInteger(extent, stage.getExtents()[index.getArgNumber()]))
-      return false;
-    Value *axis = llvm::find(indices, subscript);
-    followed.push_back(axis == indices.end() ? -1 : axis - indices.begin());
-  }
-  if (!llvm::all_of(indices, [&](Value index) {
-        return llvm::count(store.getSubscripts(), index) == 1;
-      }))
-    return false;
-  Value value = build(store.getValue());
-  tile::StoreOp::create(builder, store.getLoc(), value, store.getTensor(),
-                        originsOf(store.getSubscripts()), followed,
-                        masksOf(followed, /*isPadded=*/false));
-  return true;
-}
-
-static bool writesTensor(Operation *op) {
-  return op->walk([](ein::StoreOp) { return WalkResult::interrupt(); })
-      .wasInterrupted();
-}
-
-void TileBuilder::buildWrites() {
-  SmallVector<Operation *> writes;
-  for (Operation &op : *stage.getBody())
-    if (writesTensor(&op))
-      writes.push_back(&op);
-  if (writes.empty())
-    return;
-  auto store = dyn_cast<ein::StoreOp>(writes.front());
-  if (writes.size() > 1 || !store || !tryStore(store))
-    buildMap(nullptr, writes, std::nullopt);
+Value TileBuilder::buildOver(Value scalar, AxisSet wanted) {
+  Value tile = build(scalar);
+  if (tile::typeOf(tile).getShape() == ArrayRef(shapeOf(wanted)))
+    return tile;
+  return tile::createMap(
+      builder, shapeOf(wanted), tile,
+      [](ValueRange, ValueRange elements) { return elements.front(); });
 }

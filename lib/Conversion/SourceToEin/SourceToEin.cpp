@@ -20,9 +20,11 @@ using namespace heddle::import;
 
 static Value declareSize(ScalarBuilder &b, StringRef name,
                          const SizeAssumption &assumed) {
-  Value size = ein::SizeOp::create(
-      b, b.getI64Type(), name, assumed.multipleOf, assumed.hint,
-      assumed.exact ? b.getI64IntegerAttr(*assumed.exact) : IntegerAttr());
+  auto size = ein::SizeOp::create(b, b.getI64Type(), name, assumed.multipleOf,
+                                  assumed.hint, nullptr, nullptr);
+  size.setExact(assumed.exact);
+  size.setMost(assumed.atMost);
+  size.setLeast(assumed.atLeast);
   return assumed.exact ? b.index(*assumed.exact) : size;
 }
 
@@ -44,7 +46,8 @@ static Value declareTensor(ScalarBuilder &b, ExprImporter &exprs,
       b.getContext(), element, extents.size(), assumed->unitDimension,
       std::max(assumed->alignment, byteSizeOf(tensor.type)));
   return ein::TensorOp::create(b, type, tensor.name, extents,
-                               /*temporary=*/false, ein::PlacementAttr());
+                               /*temporary=*/false, /*replaceable=*/false,
+                               ein::PlacementAttr());
 }
 
 /// Whether \p value is below 2^30, given that every size and every dimension
@@ -95,7 +98,8 @@ heddle::importKernel(MLIRContext &context, StringRef fileName,
   OwningOpRef<ModuleOp> module = ModuleOp::create(b.getLoc());
   b.setInsertionPointToStart(module->getBody());
   auto op = ein::KernelOp::create(b, kernel.name, architecture,
-                                  /*narrow=*/false, nullptr, nullptr);
+                                  /*narrow=*/false, assumptions.narrowOffsets,
+                                  /*approximated=*/false, nullptr, nullptr);
   b.createBlock(&op.getBodyRegion());
 
   const Signature &signature = kernel.signature;
@@ -106,6 +110,9 @@ heddle::importKernel(MLIRContext &context, StringRef fileName,
                                           number < signature.parameters.size()
                                               ? &assumptions.tensors[number]
                                               : nullptr);
+  for (const Parameter &parameter : signature.parameters)
+    for (unsigned input : parameter.mayAlias)
+      ein::declarationOf(exprs.tensors[input]).setReplaceable(true);
   if (schedule)
     importSchedule(*schedule, exprs, op);
   importStatements(b, exprs, kernel);
@@ -119,12 +126,14 @@ Assumptions heddle::assumptionsOf(ein::KernelOp kernel,
                                   const Signature &signature) {
   Assumptions assumptions;
   assumptions.narrowIndices = kernel.getNarrow();
+  assumptions.narrowOffsets = kernel.getNarrowOffsets();
   for (const std::string &name : signature.sizes) {
     SizeAssumption &assumed = assumptions.sizes.emplace_back();
     for (auto size : kernel.getOps<ein::SizeOp>())
       if (size.getName() == name)
         assumed = {size.getExact(), int64_t(size.getMultiple()),
-                   int64_t(size.getHint())};
+                   int64_t(size.getHint()), size.getMost(),
+                   int64_t(size.getLeast())};
   }
   for (const Parameter &parameter : signature.parameters) {
     TensorAssumption &assumed = assumptions.tensors.emplace_back();

@@ -6,6 +6,7 @@
 
 #include "Warp/Warp.h"
 #include "heddle/Analysis/Dependences.h"
+#include "heddle/Analysis/Integers.h"
 #include "heddle/Conversion/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -53,9 +54,33 @@ static std::string entryNameOf(tile::LaunchOp launch) {
   return name;
 }
 
+/// Passes each size that fits in 32 bits as such, so that LLVM compares in 32.
+/// Returns what the launch is given for each of \p parameters.
+static SmallVector<Value> narrowSizes(tile::LaunchOp launch,
+                                      ArrayRef<Value> parameters) {
+  OpBuilder builder(launch);
+  IntegerAnalysis integers;
+  return llvm::map_to_vector(parameters, [&](Value value) -> Value {
+    if (launch.getSchedule().getMma() || !value.getType().isInteger(64) ||
+        !integers.isNarrow(value))
+      return value;
+    return arith::TruncIOp::create(builder, value.getLoc(),
+                                   builder.getI32Type(), value);
+  });
+}
+
 static Type parameterTypeOf(Value value) {
   Type type = value.getType();
   return type.isFloat(8) ? IntegerType::get(type.getContext(), 8) : type;
+}
+
+/// The value of \p type that was passed as \p argument.
+static Value restore(ImplicitLocOpBuilder &builder, Value argument, Type type) {
+  if (argument.getType() == type)
+    return argument;
+  if (type.isInteger())
+    return arith::ExtSIOp::create(builder, type, argument);
+  return arith::BitcastOp::create(builder, type, argument);
 }
 
 static LLVM::LLVMFuncOp declareEntry(tile::LaunchOp launch,
@@ -76,7 +101,18 @@ static LLVM::LLVMFuncOp declareEntry(tile::LaunchOp launch,
     entry->setAttr(NVVMDialect::getMinctasmAttrName(),
                    builder.getI32IntegerAttr(*occupancy));
 
+  if (std::optional<int64_t> cluster = launch.getSchedule().getCluster())
+    entry->setAttr(NVVMDialect::getClusterDimAttrName(),
+                   builder.getDenseI32ArrayAttr(*cluster));
+
   for (auto [number, parameter] : llvm::enumerate(parameters)) {
+    // With the bounds of a size, most masks fold away.
+    if (auto size = parameter.getDefiningOp<arith::TruncIOp>()) {
+      auto [least, most] = IntegerAnalysis().boundsOf(size.getIn());
+      entry.setArgAttr(number, LLVM::LLVMDialect::getRangeAttrName(),
+                       LLVM::ConstantRangeAttr::get(builder.getContext(), 32,
+                                                    least, most + 1));
+    }
     if (!parameter.getDefiningOp<warp::TensorMapOp>())
       continue;
     entry.setArgAttr(
@@ -102,18 +138,15 @@ static void outline(tile::LaunchOp launch, SymbolTable &symbols) {
       roots.push_back(value.getDefiningOp());
   SetVector<Operation *> copied = backwardSlice(roots, isGiven);
 
-  LLVM::LLVMFuncOp entry =
-      declareEntry(launch, parameters.getArrayRef(), symbols);
+  SmallVector<Value> arguments = narrowSizes(launch, parameters.getArrayRef());
+  LLVM::LLVMFuncOp entry = declareEntry(launch, arguments, symbols);
   ImplicitLocOpBuilder builder(launch.getLoc(), launch.getContext());
   Block *body = entry.addEntryBlock(builder);
   builder.setInsertionPointToStart(body);
   IRMapping mapping;
   for (auto [parameter, argument] :
        llvm::zip_equal(parameters, body->getArguments()))
-    mapping.map(parameter, parameter.getType() == argument.getType()
-                               ? Value(argument)
-                               : arith::BitcastOp::create(
-                                     builder, parameter.getType(), argument));
+    mapping.map(parameter, restore(builder, argument, parameter.getType()));
   for (Operation *op : copied)
     builder.clone(*op, mapping);
   for (Value value : captured)
@@ -127,7 +160,8 @@ static void outline(tile::LaunchOp launch, SymbolTable &symbols) {
   builder.setInsertionPoint(launch);
   warp::DispatchOp::create(builder, entry.getName(), launch.getBlocks(),
                            *launch.getThreads(), *launch.getSharedBytes(),
-                           parameters.getArrayRef());
+                           arguments,
+                           launch.getSchedule().getCluster().value_or(1));
   launch.erase();
 }
 

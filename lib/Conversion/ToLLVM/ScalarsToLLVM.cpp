@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Ein/ScalarBuilder.h"
 #include "heddle/Conversion/Passes.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -19,6 +20,8 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/DialectConversion.h"
 
+#include <numbers>
+
 using namespace mlir;
 using namespace heddle;
 
@@ -26,6 +29,40 @@ namespace heddle {
 #define GEN_PASS_DEF_SCALARSTOLLVMPASS
 #include "heddle/Conversion/Passes.h.inc"
 } // namespace heddle
+
+static bool mayApproximate(Operation *op) {
+  auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
+  return flagged && flagged.getFastMathFlagsAttr() &&
+         op->getResult(0).getType().isF32() &&
+         arith::bitEnumContainsAll(flagged.getFastMathFlagsAttr().getValue(),
+                                   arith::FastMathFlags::afn);
+}
+
+/// An exponential is 0 where it would be subnormal. A quotient keeps the whole
+/// range, in fewer instructions than the assembler's own.
+static Value buildApproximation(ein::ScalarBuilder &b, Operation *op) {
+  Type type = b.getF32Type();
+  auto call = [&](StringRef name, Value operand) {
+    return LLVM::CallIntrinsicOp::create(
+               b, type, b.getStringAttr("llvm.nvvm." + name), operand)
+        .getResult(0);
+  };
+  auto times = [&](Value x, Value y) { return b.make<arith::MulFOp>(x, y); };
+  Value x = op->getOperand(0);
+  if (isa<math::SqrtOp>(op))
+    return call("sqrt.approx.f", x);
+  if (isa<math::ExpOp>(op))
+    return call("ex2.approx.ftz", times(x, b.real(type, std::numbers::log2e)));
+// All but the last two steps are shared where the divisor is.
+  Value y = op->getOperand(1), size = b.make<math::AbsFOp>(y);
+  Value scale = b.select(
+      b.compare(arith::CmpFPredicate::OLT, size, b.real(type, 0x1p-126)),
+      b.real(type, 0x1p24), b.real(type, 1));
+  scale = b.select(
+      b.compare(arith::CmpFPredicate::OGT, size, b.real(type, 0x1p126)),
+      b.real(type, 0.25), scale);
+  return times(times(x, scale), call("rcp.approx.ftz.f", times(y, scale)));
+}
 
 static bool needsLibdevice(Operation *op) {
   return isa<math::ExpOp, math::Exp2Op, math::ExpM1Op, math::LogOp,
@@ -62,8 +99,15 @@ struct ScalarsToLLVM : heddle::impl::ScalarsToLLVMPassBase<ScalarsToLLVM> {
     for (Operation *function : functions)
       if (function
               ->walk([&](Operation *op) -> WalkResult {
-                return needsLibdevice(op) ? callLibdevice(op, module)
-                                          : success();
+                if (!isa<arith::DivFOp, math::ExpOp, math::SqrtOp>(op) ||
+                    !mayApproximate(op))
+                  return needsLibdevice(op) ? callLibdevice(op, module)
+                                            : success();
+                ein::ScalarBuilder builder(op->getLoc(), op);
+                op->getResult(0).replaceAllUsesWith(
+                    buildApproximation(builder, op));
+                op->erase();
+                return success();
               })
               .wasInterrupted())
         return signalPassFailure();

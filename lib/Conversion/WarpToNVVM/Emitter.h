@@ -31,6 +31,10 @@ void forEachRun(
     const Layout &layout, unsigned axis, int64_t width,
     llvm::function_ref<void(const Coord &, llvm::ArrayRef<int64_t>)> visit);
 
+/// What LLVM must assume of an instruction: that it may be merged or dropped,
+/// that it keeps its order, or that it also reads and writes any memory.
+enum class Effects : uint8_t { None, Ordered, Memory };
+
 class Emitter : public Arithmetic {
 public:
   using Arithmetic::Arithmetic;
@@ -65,33 +69,36 @@ public:
   }
   /// Reads or writes adjacent elements in one aligned access. Where \p mask is
   /// given and false, memory is not touched, and the elements read are 0.
-  Values load(mlir::Value pointer, mlir::Type element, int64_t count,
-              mlir::Value mask = nullptr);
-  void store(mlir::Value pointer, mlir::ValueRange elements,
-             mlir::Value mask = nullptr);
+  Values load(mlir::Value pointer, mlir::Type element, int64_t count, mlir::Value mask = nullptr, tile::Caching caching = tile::Caching::Plain);
+  void store(mlir::Value pointer, mlir::ValueRange elements, mlir::Value mask = nullptr, tile::Caching caching = tile::Caching::Plain);
+  /// Reads the shared memory of the block numbered \p rank in the cluster.
+  Values loadFromBlock(mlir::Value rank, mlir::Value pointer, mlir::Type element, int64_t count);
+  void addAtomically(mlir::Value pointer, mlir::Value value, mlir::Value mask);
 
-  /// Calls an intrinsic that gives \p count values of \p type.
+/// Calls an intrinsic that gives \p count values of \p type.
   Values callIntrinsic(const llvm::Twine &name, mlir::ValueRange arguments,
                        mlir::Type type = nullptr, int64_t count = 0);
   /// One PTX instruction that LLVM or MLIR cannot say. It changes \p updated,
   /// which are its operands `$0` and on, and \p inputs follow those.
   Values instruction(const llvm::Twine &text, mlir::ValueRange updated,
-                     mlir::ValueRange inputs, bool touchesMemory = true);
+                     mlir::ValueRange inputs, Effects effects = Effects::Memory);
 
   /// Builds \p body so that it runs only under \p condition, which may be null.
   void when(mlir::Value condition, llvm::function_ref<void()> body);
 
-  /// A value of the host, made before the launch that is being written.
+  tile::LaunchOp launch() const { return getInsertionBlock()->getParent()->getParentOfType<tile::LaunchOp>(); }
+
+/// A value of the host, made before the launch that is being written.
   template <typename OpT, typename... Args>
   mlir::Value onHost(Args &&...args) {
     InsertionGuard guard(*this);
-    setInsertionPoint(
-        getInsertionBlock()->getParent()->getParentOfType<tile::LaunchOp>());
+    setInsertionPoint(launch());
     return OpT::create(*this, std::forward<Args>(args)...);
   }
 
 private:
-  mlir::Value packUnit(mlir::ValueRange elements);
+Values loadBy(llvm::StringRef opcode, mlir::Value pointer, mlir::Type element, int64_t count, mlir::Value mask, Effects effects);
+ mlir::Value packUnit(mlir::ValueRange elements);
   mlir::Value toVector(mlir::ValueRange values);
   Values fromVector(mlir::Value vector);
   mlir::Type aggregateOf(mlir::Type type, int64_t count);

@@ -15,133 +15,182 @@ using namespace mlir;
 using namespace heddle;
 using tile::Access;
 
+
 using TensorValue = TypedValue<ein::TensorType>;
 
 static Value addressOf(Emitter &emitter, TensorValue tensor) {
   return emitter.onHost<warp::AddressOp>(emitter.pointerType(Global), tensor);
 }
 
-/// Moves \p pointer by \p steps along each dimension; a null step is 0.
-static Value advance(Emitter &emitter, Value pointer, TensorValue tensor,
-                     ArrayRef<Value> steps) {
-  Value offset = emitter.i64(0);
+/// The type of an offset into \p tensor. A contraction gains nothing by 32 bits,
+/// as its addresses are computed outside its loop.
+static Type offsetTypeOf(Emitter &emitter, TensorValue tensor) {
+  tile::LaunchOp launch = emitter.launch();
+  bool isNarrow = cast<ein::KernelOp>(launch->getParentOp()).getNarrowOffsets() && !ein::declarationOf(tensor).getTemporary() && !launch.getSchedule().getMma();
+  return emitter.getIntegerType(isNarrow ? 32 : 64);
+}
+
+/// The offset of \p steps along each dimension; a null step is 0.
+static Value offsetOf(Emitter &emitter, TensorValue tensor, ArrayRef<Value> steps) {
+  Type type = offsetTypeOf(emitter, tensor);
+  Value offset = emitter.zero(type);
   for (auto [dimension, step] : llvm::enumerate(steps)) {
     if (!step)
       continue;
-    Value stride = dimension == tensor.getType().getUnit()
-                       ? emitter.i64(1)
-                       : emitter.onHost<ein::StrideOp>(tensor, dimension);
-    offset = emitter.add(offset, emitter.mul(emitter.widen(step), stride));
+    Value stride = dimension == tensor.getType().getUnit() ? emitter.i64(1) : emitter.onHost<ein::StrideOp>(tensor, dimension);
+    offset = emitter.add(offset, emitter.mul(emitter.convert(step, type), emitter.convert(stride, type)));
   }
-  return emitter.advance(pointer, offset,
-                         tile::bytesOf(tensor.getType().getElementType()));
+  return offset;
+}
+
+static Value advance(Emitter &emitter, Value pointer, TensorValue tensor, Value offset) {
+  return emitter.advance(pointer, emitter.widen(offset), tile::bytesOf(tensor.getType().getElementType()));
 }
 
 namespace {
-/// The addresses and masks of a thread's elements of a rectangle. The thread's,
+/// The addresses and masks of a thread's elements of an access. The thread's,
 /// the origin's and each register's share of an address are added one at a
 /// time, so that the first leaves loops and the last becomes an immediate.
 class TileAddresses {
 public:
-  TileAddresses(Emitter &emitter, const Access &access, const Layout &layout)
-      : emitter(emitter), access(access) {
-    for (int64_t axis : access.axes)
-      own.push_back(axis < 0 ? Value()
-                             : emitter.threadCoordinate(layout, axis));
-    start =
-        advance(emitter, addressOf(emitter, access.tensor), access.tensor, own);
-    start = advance(emitter, start, access.tensor, Values(access.origin));
+  /// Where an element lies, beyond the thread's own coordinate.
+  struct Place {
+    Coord steps;
+    /// The origin along each dimension, and last the mask, where it is a tile.
+    SmallVector<const void *> varying;
+
+    bool operator<(const Place &other) const { return std::tie(steps, varying) < std::tie(other.steps, other.varying); }
+    Value operator[](size_t number) const { return Value::getFromOpaquePointer(varying[number]); }
+  };
+
+  /// \p parts has those of each origin and of the mask, if any is a tile.
+  TileAddresses(Emitter &emitter, const Access &access, const Layout &layout, ArrayRef<ValueRange> parts = {})
+      : emitter(emitter), access(access), layout(layout), operands(access.origin) {
+    operands.push_back(access.mask);
+    for (auto [number, operand] : llvm::enumerate(operands))
+      elements.push_back(operand && tile::isTile(operand) ? emitter.toElements(parts[number], tile::typeOf(operand)) : Values());
+    for (auto [dimension, axis] : llvm::enumerate(access.axes)) {
+      own.push_back(axis < 0 ? Value() : emitter.threadCoordinate(layout, axis));
+      origin.push_back(!elements[dimension].empty() ? Value() : parts.empty() ? operands[dimension] : parts[dimension].front());
+    }
+    start = addressOf(emitter, access.tensor);
+    pending = emitter.zero(offsetTypeOf(emitter, access.tensor));
+    for (ArrayRef<Value> steps : {own, origin})
+      std::tie(start, pending) = add(steps);
   }
 
-  /// How far \p coord moves each subscript.
-  Coord stepsOf(const Coord &coord) const {
-    return llvm::map_to_vector<2>(
-        access.axes, [&](int64_t axis) { return axis < 0 ? 0 : coord[axis]; });
+  /// The longest run that the access and the layout allow.
+  int64_t width() const {
+    std::optional<unsigned> axis = access.contiguousAxis();
+    return axis ? std::min(access.width, layout.contiguity(*axis)) : 1;
   }
 
-  Value at(const Coord &coord) {
+  void forEachRun(function_ref<void(const Coord &, ArrayRef<int64_t>)> visit) const {
+    heddle::forEachRun(layout, access.contiguousAxis().value_or(0), width(), visit);
+  }
+
+  Place placeOf(int64_t number) const {
+    Coord coord = layout.apply(Layout::Register, number);
+    Place place;
+    for (auto [axis, shift] : llvm::zip_equal(access.axes, access.shift))
+      place.steps.push_back(shift + (axis < 0 ? 0 : coord[axis]));
+    for (auto [operand, values] : llvm::zip_equal(operands, elements))
+      place.varying.push_back(values.empty() ? nullptr : values[layout.registerIn(tile::layoutOf(operand), number)].getAsOpaquePointer());
+    return place;
+  }
+
+  Value at(const Place &place) {
     Values across;
     int64_t along = 0;
-    for (auto [dimension, step] : llvm::enumerate(stepsOf(coord))) {
+    for (auto [dimension, step] : llvm::enumerate(place.steps)) {
       bool isUnit = dimension == access.tensor.getType().getUnit();
-      across.push_back(step && !isUnit ? emitter.i64(step) : Value());
+      across.push_back(step && !isUnit ? emitter.i64(step) : place[dimension]);
       along += isUnit ? step : 0;
     }
-    return emitter.advance(
-        advance(emitter, start, access.tensor, across),
-        along * tile::bytesOf(access.tensor.getType().getElementType()));
+    auto [pointer, offset] = add(across);
+    return emitter.advance(advance(emitter, pointer, access.tensor, offset), along * tile::bytesOf(access.tensor.getType().getElementType()));
   }
 
   /// Null if the element is known to be inside.
-  Value maskAt(const Coord &coord) {
-    Value mask;
-    for (auto [dimension, step] : llvm::enumerate(stepsOf(coord))) {
+  Value maskAt(const Place &place) {
+    Value mask = place[place.steps.size()];
+    for (auto [dimension, step] : llvm::enumerate(place.steps)) {
       if (!access.masked[dimension])
         continue;
-      Value subscript = access.origin[dimension];
+      Value subscript = place[dimension] ? place[dimension] : origin[dimension];
       Type type = subscript.getType();
       if (own[dimension])
-        subscript = emitter.add(
-            emitter.add(subscript, emitter.convert(own[dimension], type)),
-            step);
+        subscript = emitter.add(emitter.add(subscript, emitter.convert(own[dimension], type)), step);
       Value extent = ein::declarationOf(access.tensor).getExtents()[dimension];
-      mask = emitter.both(
-          mask, emitter.within(subscript, emitter.convert(extent, type)));
+      mask = emitter.both(mask, emitter.within(subscript, emitter.convert(extent, type)));
     }
     return mask;
   }
 
 private:
+  /// The start and the pending offset, moved by \p steps. An offset of 32 bits
+  /// may wrap until it is complete, so it cannot join the pointer before.
+  std::pair<Value, Value> add(ArrayRef<Value> steps) {
+    Value offset = offsetOf(emitter, access.tensor, steps);
+    if (offset.getType().isInteger(32))
+      return {start, emitter.add(pending, offset)};
+    return {advance(emitter, start, access.tensor, offset), pending};
+  }
+
   Emitter &emitter;
   const Access &access;
-  Values own;
-  Value start;
+  const Layout &layout;
+  Values operands, own, origin;
+  SmallVector<Values> elements;
+  Value start, pending;
 };
 } // namespace
 
-static void
-forEachRun(const Access &access, const Layout &layout,
-           function_ref<void(const Coord &, ArrayRef<int64_t>)> visit) {
-  std::optional<unsigned> axis = access.contiguousAxis();
-  forEachRun(layout, axis.value_or(0),
-             axis ? std::min(access.width, layout.contiguity(*axis)) : 1,
-             visit);
+/// The parts of the origins and the mask of a gather or a scatter.
+static SmallVector<ValueRange> indirectPartsOf(auto parts) {
+  SmallVector<ValueRange> all(parts.getOrigin());
+  all.push_back(parts.getMask());
+  return all;
 }
 
-static Values lowerLoad(Emitter &emitter, tile::LoadOp load,
-                        Parts<tile::LoadOp>) {
+/// Each element comes from the aligned run around it, which is read only once.
+static Values loadTile(Emitter &emitter, auto load, ArrayRef<ValueRange> parts) {
   Access access(load);
   RankedTensorType type = tile::typeOf(load.getResult());
   const Layout &layout = tile::layoutOf(type);
-  TileAddresses addresses(emitter, access, layout);
-  Values elements(layout.count(Layout::Register));
-  // Along an axis that no subscript follows, runs repeat.
-  std::map<Coord, Values> loaded;
-  forEachRun(access, layout,
-             [&](const Coord &coord, ArrayRef<int64_t> registers) {
-               Values &run = loaded[addresses.stepsOf(coord)];
-               if (run.empty())
-                 run = emitter.load(addresses.at(coord), type.getElementType(),
-                                    registers.size(), addresses.maskAt(coord));
-               for (auto [number, element] : llvm::zip_equal(registers, run))
-                 elements[number] = element;
-             });
+  TileAddresses addresses(emitter, access, layout, parts);
+  int64_t width = addresses.width();
+  std::map<TileAddresses::Place, Values> runs;
+  Values elements;
+  for (int64_t number : llvm::seq(layout.count(Layout::Register))) {
+    TileAddresses::Place place = addresses.placeOf(number);
+    int64_t position = 0;
+    if (width > 1) {
+      int64_t &step = place.steps[*access.tensor.getType().getUnit()];
+      step -= position = llvm::mod(step, width);
+    }
+    Values &run = runs[place];
+    if (run.empty())
+      run = emitter.load(addresses.at(place), type.getElementType(), width, addresses.maskAt(place), load.getCaching());
+    elements.push_back(run[position]);
+  }
   return emitter.toParts(elements, type);
 }
 
-static void lowerStore(Emitter &emitter, tile::StoreOp store,
-                       Parts<tile::StoreOp> parts) {
+static void storeTile(Emitter &emitter, auto store, ValueRange value, ArrayRef<ValueRange> parts, bool accumulates) {
   Access access(store);
   const Layout &layout = tile::layoutOf(store.getValue());
-  TileAddresses addresses(emitter, access, layout);
-  Values elements =
-      emitter.toElements(parts.getValue(), tile::typeOf(store.getValue()));
+  TileAddresses addresses(emitter, access, layout, parts);
+  Values elements = emitter.toElements(value, tile::typeOf(store.getValue()));
   Value isOwner = emitter.isOwner(layout);
-  forEachRun(access, layout,
-             [&](const Coord &coord, ArrayRef<int64_t> registers) {
-               emitter.store(addresses.at(coord), gather(elements, registers),
-                             emitter.both(isOwner, addresses.maskAt(coord)));
-             });
+  addresses.forEachRun([&](const Coord &, ArrayRef<int64_t> registers) {
+    TileAddresses::Place place = addresses.placeOf(registers.front());
+    Value address = addresses.at(place), mask = emitter.both(isOwner, addresses.maskAt(place));
+    if (accumulates)
+      emitter.addAtomically(address, elements[registers.front()], mask);
+    else
+      emitter.store(address, gather(elements, registers), mask, store.getCaching());
+  });
 }
 
 static void lowerCopyAsync(Emitter &emitter, warp::CopyAsyncOp copy,
@@ -153,12 +202,12 @@ static void lowerCopyAsync(Emitter &emitter, warp::CopyAsyncOp copy,
   SharedAddresses targets(emitter, parts.getBuffer().front(), buffer,
                           spread.threadBases());
   emitter.when(emitter.isOwner(spread), [&] {
-    forEachRun(access, spread,
-               [&](const Coord &coord, ArrayRef<int64_t> registers) {
+    sources.forEachRun([&](const Coord &coord, ArrayRef<int64_t> registers) {
+TileAddresses::Place place = sources.placeOf(registers.front());
                  int64_t bytes = registers.size() * buffer.getElementBytes();
-                 Values arguments = {targets.at(coord), sources.at(coord)};
+                 Values arguments = {targets.at(coord), sources.at(place)};
                  // What is not read from the source is filled with zeros.
-                 Value mask = sources.maskAt(coord);
+                 Value mask = sources.maskAt(place);
                  if (mask)
                    arguments.push_back(emitter.select(mask, emitter.i32(bytes),
                                                       emitter.i32(0)));
@@ -224,8 +273,10 @@ static void lowerCopyTma(Emitter &emitter, warp::CopyTmaOp copy,
 }
 
 void heddle::addGlobalMemoryLowerings(Lowerings &lowerings) {
-  lowerings.add<tile::LoadOp>(lowerLoad);
-  lowerings.add<tile::StoreOp>(lowerStore);
+  lowerings.add<tile::LoadOp>([](Emitter &emitter, tile::LoadOp load, auto parts) { return loadTile(emitter, load, parts.getOrigin()); });
+lowerings.add<tile::GatherOp>([](Emitter &emitter, tile::GatherOp gather, auto parts) { return loadTile(emitter, gather, indirectPartsOf(parts)); });
+lowerings.add<tile::StoreOp>([](Emitter &emitter, tile::StoreOp store, auto parts) { storeTile(emitter, store, parts.getValue(), parts.getOrigin(), /*accumulates=*/false); });
+lowerings.add<tile::ScatterOp>([](Emitter &emitter, tile::ScatterOp scatter, auto parts) { storeTile(emitter, scatter, parts.getValue(), indirectPartsOf(parts), scatter.getAccumulate()); });
   lowerings.add<warp::CopyAsyncOp>(lowerCopyAsync);
   lowerings.add<warp::CopyTmaOp>(lowerCopyTma);
 }
@@ -235,8 +286,7 @@ void heddle::addGlobalMemoryLowerings(Lowerings &lowerings) {
 //===----------------------------------------------------------------------===//
 
 static Value elementAddress(Emitter &emitter, auto op) {
-  return advance(emitter, addressOf(emitter, op.getTensor()), op.getTensor(),
-                 Values(op.getSubscripts()));
+  return advance(emitter, addressOf(emitter, op.getTensor()), op.getTensor(), offsetOf(emitter, op.getTensor(), Values(op.getSubscripts())));
 }
 
 static void lowerScalarStore(Emitter &emitter, ein::StoreOp store) {
@@ -245,14 +295,11 @@ static void lowerScalarStore(Emitter &emitter, ein::StoreOp store) {
                [&] {
                  Value address = elementAddress(emitter, store),
                        value = store.getValue();
-                 if (!store.getAccumulate())
-                   return emitter.store(address, value);
-                 LLVM::AtomicRMWOp::create(
-                     emitter,
-                     value.getType().isInteger() ? LLVM::AtomicBinOp::add
-                                                 : LLVM::AtomicBinOp::fadd,
-                     address, value, LLVM::AtomicOrdering::monotonic, "device");
-               });
+                 if (store.getAccumulate())
+ emitter.addAtomically(address, value, nullptr);
+else
+ emitter.store(address, value);
+});
 }
 
 LogicalResult heddle::lowerScalarAccesses(tile::LaunchOp launch) {

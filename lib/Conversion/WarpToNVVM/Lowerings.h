@@ -64,6 +64,7 @@ template <typename OpT>
 using Parts = Lowerings::Parts<OpT>;
 
 void addComputeLowerings(Lowerings &lowerings);
+void addReductionLowerings(Lowerings &lowerings);
 void addGlobalMemoryLowerings(Lowerings &lowerings);
 void addSharedMemoryLowerings(Lowerings &lowerings);
 void addTensorCoreLowerings(Lowerings &lowerings);
@@ -87,7 +88,7 @@ public:
   /// The address of \p coord in the part that starts at \p origin, counted from
   /// the thread's own coordinate.
   mlir::Value at(llvm::ArrayRef<int64_t> coord,
-                 llvm::ArrayRef<int64_t> origin = {0, 0});
+                 llvm::ArrayRef<int64_t> origin = {});
 
 private:
   Emitter &emitter;

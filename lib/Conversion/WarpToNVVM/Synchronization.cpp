@@ -28,13 +28,11 @@ Value Emitter::threadId() {
 
 Value Emitter::warpId() {
   // Once for the launch, where the warp is sure to be converged.
-  auto launch =
-      getInsertionBlock()->getParent()->getParentOfType<tile::LaunchOp>();
-  if (auto shuffles = launch.getOps<NVVM::ShflOp>();
+  if (auto shuffles = launch().getOps<NVVM::ShflOp>();
       !shuffles.empty() && (*shuffles.begin()).getKind() == NVVM::ShflKind::idx)
     return *shuffles.begin();
   InsertionGuard guard(*this);
-  setInsertionPointToStart(launch.getBody());
+  setInsertionPointToStart(launch().getBody());
   return shuffleWord(*this, div(threadId(), warpSize), NVVM::ShflKind::idx, 0);
 }
 
@@ -96,6 +94,14 @@ static void lowerMbarrierArrive(Emitter &emitter, MbarrierArriveOp arrive,
 
 void heddle::addSynchronizationLowerings(Lowerings &lowerings) {
   lowerings.add<BarrierOp>(lowerBarrier);
+  lowerings.add<ClusterBarrierOp>(
+      [](Emitter &emitter, ClusterBarrierOp barrier, auto) {
+        if (barrier.getRelaxed())
+          NVVM::ClusterArriveRelaxedOp::create(emitter, emitter.getUnitAttr());
+        else
+          NVVM::ClusterArriveOp::create(emitter, emitter.getUnitAttr());
+        NVVM::ClusterWaitOp::create(emitter, emitter.getUnitAttr());
+      });
   lowerings.add<MbarrierWaitOp>(lowerMbarrierWait);
   lowerings.add<MbarrierArriveOp>(lowerMbarrierArrive);
   lowerings.add<MbarrierExpectOp>(

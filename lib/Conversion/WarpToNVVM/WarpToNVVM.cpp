@@ -8,6 +8,7 @@
 #include "heddle/Conversion/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -28,6 +29,19 @@ static SmallVector<Type> partTypesOf(RankedTensorType tile) {
                    : IntegerType::get(tile.getContext(), 32));
 }
 
+static bool needsOtherWarps(Operation *op) {
+  if (auto scan = dyn_cast<tile::ScanOp>(op))
+    return scan.getTotals().empty() &&
+           tile::layoutOf(scan.getResult(0)).crossesWarps(scan.getAxis());
+  auto reduce = dyn_cast<tile::ReduceOp>(op);
+  return reduce &&
+         (reduce.getCluster() ||
+          tile::layoutOf(reduce.getOperand(0)).broadcastThreadBits() >>
+                  laneBits !=
+              tile::layoutOf(reduce.getResult(0)).broadcastThreadBits() >>
+                  laneBits);
+}
+
 static LogicalResult checkReady(tile::LaunchOp launch) {
   WalkResult result = launch.walk([](Operation *op) -> WalkResult {
     if (llvm::any_of(op->getResults(), [](Value value) {
@@ -39,6 +53,8 @@ static LogicalResult checkReady(tile::LaunchOp launch) {
       return op->emitOpError("needs an offset; run warp-allocate first");
     if (auto copy = dyn_cast<warp::CopyTmaOp>(op); copy && !copy.getMbarriers())
       return op->emitOpError("needs an mbarrier; run warp-synchronize first");
+    if (needsOtherWarps(op))
+      return op->emitOpError("crosses warps; run tile-cross-warps first");
     if (auto mma = dyn_cast<tile::MmaOp>(op);
         mma && mma.getInstruction() == ein::Mma::Wgmma)
       return op->emitOpError(
@@ -99,6 +115,7 @@ static LogicalResult lowerTiles(tile::LaunchOp launch) {
                                                        target);
   Lowerings lowerings(converter, patterns);
   addComputeLowerings(lowerings);
+  addReductionLowerings(lowerings);
   addGlobalMemoryLowerings(lowerings);
   addSharedMemoryLowerings(lowerings);
   addTensorCoreLowerings(lowerings);

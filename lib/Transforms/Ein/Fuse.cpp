@@ -38,7 +38,7 @@ static bool definesAllOf(StageOp stage, TensorOp tensor) {
   auto store = dyn_cast<StoreOp>(stage.getBody()->back());
   size_t stores = 0;
   stage.walk([&](StoreOp) { ++stores; });
-  return stores == 1 && store && !store.getAccumulate() &&
+  return stores == 1 && isUnsettled(stage) && store && !store.getAccumulate() &&
          llvm::equal(store.getSubscripts(), stage.getBody()->getArguments()) &&
          llvm::equal(stage.getExtents(), tensor.getExtents());
 }
@@ -57,7 +57,7 @@ static std::optional<Let> matchLet(TensorOp tensor) {
       !definesAllOf(let.stage, tensor) ||
       !llvm::all_of(let.reads, [&](LoadOp read) {
         auto reader = read->getParentOfType<StageOp>();
-        return reader && let.stage->isBeforeInBlock(reader);
+        return reader && isUnsettled(reader) && let.stage->isBeforeInBlock(reader);
       }))
     return std::nullopt;
   let.stage.getBody()->walk([&](Operation *op) {
@@ -108,15 +108,6 @@ static bool visitsEveryElement(LoadOp read) {
          });
 }
 
-static bool mentionsIndex(ScheduleAttr request, StringRef name) {
-  return request &&
-         llvm::any_of(std::array{request.getTile(), request.getRegisters(),
-                                 request.getWarps(), request.getSplit()},
-                      [&](ArrayRef<ExtentAttr> extents) {
-                        return ScheduleAttr::lookup(extents, name).has_value();
-                      });
-}
-
 static bool hasIndexNamed(ArrayRef<Index> indices, StringRef name) {
   return llvm::any_of(indices,
                       [&](const Index &index) { return index.name == name; });
@@ -156,7 +147,7 @@ static bool isWorthInlining(Let &let, ScheduleAttr request) {
     return false;
   if (let.reads.empty())
     return true;
-  if (let.tensor.getPlacement() == Placement::Store ||
+  if (let.tensor.getPlacement() ||
       llvm::any_of(let.reads, [&](LoadOp read) {
         return read.getChecked() || read.getPadding() ||
                !keepsDirectives(let, read, request);

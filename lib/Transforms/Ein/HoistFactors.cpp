@@ -114,7 +114,7 @@ struct HoistFactors : impl::HoistFactorsPassBase<HoistFactors> {
     getOperation()->walk([](KernelOp kernel) {
       // Inner sums come first, so that a factor can leave several.
       kernel.walk([](ReduceOp reduce) {
-        if (reduce.isFloatSum())
+        if (reduce.isFloatSum() && isUnsettled(reduce->getParentOfType<StageOp>()))
           hoistFactors(reduce);
       });
       tidy(kernel);

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Stages.h"
+#include "Hoisting.h"
+#include "heddle/Analysis/Contraction.h"
+#include "heddle/Analysis/Sweeps.h"
 #include "heddle/Transforms/Ein/Passes.h"
 #include "heddle/Transforms/Ein/Tidy.h"
 
@@ -17,127 +19,128 @@ namespace heddle::ein {
 #define GEN_PASS_DEF_HOISTREDUCTIONSPASS
 #include "heddle/Transforms/Ein/Passes.h.inc"
 
-namespace {
-class Hoisting {
-public:
-  explicit Hoisting(ReduceOp reduce);
-
-  bool isPossible() const;
-  /// Returns the new stage.
-  StageOp apply();
-
-private:
-  ValueRange buildGuarded(ScalarBuilder &b, IRMapping &mapping);
-
-  ReduceOp reduce;
-  Slice slice;
-  /// The enclosing indices.
-  SmallVector<Index> used, ignored;
-  /// Whether it must not run where the program would not have run it.
-  bool needsGuard;
-};
-} // namespace
-
-/// The number of values of \p index. Where it can be, that is the very value
-/// of a dimension.
-static Value buildExtent(ScalarBuilder &b, const Index &index) {
-  if (index.startsAtZero() &&
-      llvm::any_of(index.upper.getUsers(), llvm::IsaPred<TensorOp, StageOp>))
-    return index.upper;
-  return b.with<arith::MaxSIOp>(b.make<arith::SubIOp>(index.upper, index.lower),
-                                0);
+/// Whether \p reduce is long, and would be left to one thread inside another
+/// range. A read must be larger than its results, so that they take little
+/// room.
+static bool isBuried(ReduceOp reduce) {
+  if (!reduce->getParentOfType<ReduceOp>() ||
+      typicalVolumeOf(reduce) < longReduction)
+    return false;
+  return reduce
+      .walk([](LoadOp load) {
+        return WalkResult(
+            failure(llvm::all_of(indicesAround(load), [&](const Index &index) {
+              return llvm::is_contained(load.getSubscripts(), index.value);
+            })));
+      })
+      .wasInterrupted();
 }
 
-Hoisting::Hoisting(ReduceOp reduce)
-    : reduce(reduce), slice(reduce),
-      needsGuard(slice.anyOp(mayFault) || slice.anyOp(loopsOverData)) {
-  for (const Index &index : indicesAround(reduce))
-    (slice.uses(index.value) ? used : ignored).push_back(index);
+/// Whether \p reduce and an earlier reduction of its stage need their threads
+/// laid out in different directions.
+static bool crossesSibling(ReduceOp reduce) {
+  auto stage = dyn_cast<StageOp>(reduce->getParentOp());
+  if (!stage || typicalVolumeOf(reduce) < longReduction ||
+      hasContraction(stage))
+    return false;
+  return runsAlongMemory(reduce) !=
+         runsAlongMemory(*stage.getOps<ReduceOp>().begin());
 }
 
-bool Hoisting::isPossible() const {
-  auto areOnHost = [](ArrayRef<Index> indices) {
-    return llvm::all_of(indices, std::mem_fn(&Index::hasHostRange));
-  };
-  return !ignored.empty() && used.size() == slice.countArguments() &&
-         areOnHost(used) &&
-         (!needsGuard || (areOnHost(ignored) && !isConditional(reduce)));
+/// Has \p op, which has one result, give 0 unless \p condition holds.
+static void runOnlyIf(Operation *op, Value condition) {
+  ScalarBuilder b(op->getLoc(), op);
+  auto branch = scf::IfOp::create(b, op->getResultTypes(), condition,
+                                  /*withElseRegion=*/true);
+  op->replaceAllUsesWith(branch);
+  op->moveBefore(branch.thenBlock(), branch.thenBlock()->end());
+  b.setInsertionPointToEnd(branch.thenBlock());
+  scf::YieldOp::create(b, op->getResults());
+  b.setInsertionPointToEnd(branch.elseBlock());
+  scf::YieldOp::create(b, b.zero(op->getResult(0).getType()));
 }
 
-/// Copies the reduction so that it runs only if no ignored range is empty.
-ValueRange Hoisting::buildGuarded(ScalarBuilder &b, IRMapping &mapping) {
+/// Moves \p reduce, and what it needs, out of the range around it if it uses
+/// none of its indices. Where that is empty, its own range is made empty too.
+static bool liftOutOfRange(ReduceOp reduce) {
+  Operation *outer = reduce->getParentOp();
+  SmallVector<Index> own = indicesAround(reduce);
+  own.erase(own.begin(), own.begin() + (isa<ReduceOp, scf::ForOp>(outer)
+                                            ? indicesAround(outer).size()
+                                            : own.size()));
+  if (Slice slice(reduce);
+      own.empty() || llvm::any_of(own, [&](const Index &index) {
+        return slice.uses(index.value);
+      }))
+    return false;
+
+  ScalarBuilder b(reduce.getLoc(), outer);
   Value runs = b.integer(b.getI1Type(), 1);
-  for (const Index &index : ignored)
-    runs =
-        b.make<arith::AndIOp>(b.compare(arith::CmpIPredicate::sgt, index.upper,
-                                        index.lower ? index.lower : b.index(0)),
-                              runs);
-  auto guard = scf::IfOp::create(b, reduce.getResultTypes(), runs,
-                                 /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard restore(b);
-  b.setInsertionPointToStart(guard.thenBlock());
-  scf::YieldOp::create(b, slice.clone(b, mapping)->getResults());
-  b.setInsertionPointToStart(guard.elseBlock());
-  scf::YieldOp::create(b,
-                       llvm::map_to_vector(guard.getResultTypes(),
-                                           [&](Type t) { return b.zero(t); }));
-  return guard.getResults();
+  for (const Index &index : own)
+    runs = b.make<arith::AndIOp>(
+        b.compare(arith::CmpIPredicate::sgt, index.upper, index.lower), runs);
+  SetVector<Operation *> needed =
+      backwardSlice(reduce.getOperation(), [&](Value value) {
+        return !isDefinedInside(value, outer);
+      });
+  if (llvm::any_of(llvm::drop_end(needed), [](Operation *op) {
+        return op->getNumRegions() && (mayFault(op) || loopsOverData(op));
+      }))
+    return false;
+  for (Operation *op : needed) {
+    op->moveBefore(outer);
+    b.setInsertionPoint(op);
+    if (op == reduce)
+      reduce.getUpperMutable()[0].set(
+          b.select(runs, reduce.getUpper()[0], reduce.getLower()[0]));
+    else if (mayFault(op))
+      runOnlyIf(op, runs);
+    else
+      padUnprovenLoads(op);
+  }
+  return true;
 }
 
-StageOp Hoisting::apply() {
-  auto reader = reduce->getParentOfType<StageOp>();
-  std::string name = (reader.getName() + "_" + reduce.getIndexName(0)).str();
-  ScalarBuilder b(reduce.getLoc(), reader);
-
-  SmallVector<StringRef> names;
-  SmallVector<Value> starts, extents;
-  for (const Index &index : used) {
-    names.push_back(index.name);
-    starts.push_back(index.lower ? index.lower : b.index(0));
-    extents.push_back(buildExtent(b, index));
-  }
-  SmallVector<Value> tensors;
-  for (Value result : reduce.getResults())
-    tensors.push_back(result.use_empty()
-                          ? Value()
-                          : declareSpill(b, name, result.getType(), extents));
-
-  StageOp stage = b.stage(name, names, extents);
-  b.setInsertionPointToStart(stage.getBody());
-  ValueRange point = stage.getBody()->getArguments();
-  IRMapping mapping;
-  for (auto [index, position, start] : llvm::zip(used, point, starts))
-    mapping.map(index.value, b.make<arith::AddIOp>(position, start));
-  ValueRange results = needsGuard ? buildGuarded(b, mapping)
-                                  : slice.clone(b, mapping)->getResults();
-  for (auto [result, tensor] : llvm::zip(results, tensors))
-    if (tensor)
-      spill(b, result, tensor, point);
-  if (!needsGuard)
-    padUnprovenLoads(stage);
-
-  b.setInsertionPoint(reduce);
-  SmallVector<Value> subscripts;
-  for (auto [index, start] : llvm::zip(used, starts))
-    subscripts.push_back(b.make<arith::SubIOp>(index.value, start));
-  for (auto [result, tensor] : llvm::zip(reduce.getResults(), tensors))
-    if (tensor)
-      result.replaceAllUsesWith(
-          reload(b, result.getType(), tensor, subscripts));
-  reduce.erase();
-  return stage;
+/// Has \p stage read its ranges from a copy where it may overwrite them, so that
+/// blocks can look at each other's.
+static void protectBounds(StageOp stage) {
+  IndexUses uses;
+  for (const Sweep &sweep : findSweeps(stage, uses))
+    for (LoadOp load : sweep.findEndangeredBounds()) {
+      TensorOp bounds = declarationOf(load.getTensor());
+      if (bounds.getExtents().empty())
+        continue;
+      ScalarBuilder b(load.getLoc(), stage);
+      Value copy = declareSpill(b, bounds.getName(), load.getType(), bounds.getExtents(), Placement::Store);
+      ValueRange point = openStage(b, bounds.getName() + "_copy", bounds.getExtents());
+      b.store(b.load(bounds, point), copy, point);
+      load.getTensorMutable().assign(copy);
+    }
 }
 
 static void hoistReductions(KernelOp kernel) {
-  SmallVector<StageOp> pending(kernel.getOps<StageOp>());
-  while (!pending.empty())
-    pending.pop_back_val()->walk<WalkOrder::PreOrder>([&](ReduceOp reduce) {
+  auto pending = llvm::filter_to_vector(kernel.getOps<StageOp>(), isUnsettled);
+  while (!pending.empty()) {
+    StageOp stage = pending.pop_back_val();
+    stage.walk<WalkOrder::PreOrder>([&](ReduceOp reduce) {
       Hoisting hoisting(reduce);
-      if (!hoisting.isPossible())
+      bool isWorthIt = hoisting.isRepeated() ||
+                       (usesHeuristic(reduce) &&
+                        (isBuried(reduce) || (crossesSibling(reduce) &&
+                                              !hoisting.bringsReductions())));
+      if (!isWorthIt || !hoisting.isPossible())
         return WalkResult::advance();
       pending.push_back(hoisting.apply());
       return WalkResult::skip();
     });
+    // What is left cannot have a stage, but need not be repeated for each term.
+    SmallVector<ReduceOp> left;
+    stage.walk([&](ReduceOp reduce) { left.push_back(reduce); });
+    for (ReduceOp reduce : left)
+      while (liftOutOfRange(reduce)) { }
+if (usesHeuristic(stage) && !hasContraction(stage))
+ protectBounds(stage);
+  }
 }
 
 namespace {

@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Stages.h"
+#include "heddle/Analysis/Contraction.h"
+#include "heddle/Schedule/Rows.h"
 #include "heddle/Transforms/Ein/Passes.h"
 #include "heddle/Transforms/Ein/Tidy.h"
 
@@ -68,7 +70,7 @@ static SmallVector<Value> buildParts(ReduceOp reduce, const Split &split) {
   llvm::append_range(extents, reader.getExtents());
   SmallVector<Value> tensors;
   for (Type type : reduce.getResultTypes())
-    tensors.push_back(declareSpill(b, name, type, extents));
+    tensors.push_back(declareSpill(b, name, type, extents, Placement::Store));
 
   StageOp stage = b.stage(name, names, extents);
   b.setInsertionPointToStart(stage.getBody());
@@ -142,14 +144,56 @@ static LogicalResult obey(KernelOp kernel, ExtentAttr directive) {
   return success();
 }
 
+/// The index of \p reduce to cut into at most \p parts: the one that allows
+/// most, and else the first, as the last is usually contiguous.
+static Split chooseSplit(ReduceOp reduce, int64_t parts) {
+  IntegerAnalysis integers;
+  IndexUses uses;
+  Split best{{}, {}, 1, 1};
+  for (auto [number, index] : llvm::enumerate(reduce.getTerm().getArguments())) {
+    int64_t granule = 1;
+    reduce.walk([&](LoadOp load) {
+      if (Value subscript = unitSubscriptOf(load); subscript && uses.uses(subscript, index))
+        granule = defaultGranule;
+    });
+    int64_t length = integers.typicalLengthOf(reduce.getLower()[number], reduce.getUpper()[number]);
+    if (int64_t most = std::min(parts, length / granule); most > best.parts)
+      best = {reduce.getIndexName(number), StringAttr::get(reduce.getContext(), reduce.getIndexName(number) + ".part"), most, granule};
+  }
+  return best;
+}
+
+/// Shares the reductions of \p stage among blocks if its points are too few to
+/// fill the device.
+static void splitIfScarce(StageOp stage, const Architecture &architecture) {
+  auto reductions = llvm::to_vector(stage.getOps<ReduceOp>());
+  auto isOfParts = [](ArrayAttr names) {
+    return llvm::any_of(names.getAsValueRange<StringAttr>(), [](StringRef name) { return name.ends_with(".part"); });
+  };
+  if (reductions.empty() || !isUnsettled(stage) || !usesHeuristic(stage) || isOfParts(stage.getIndices()) || hasContraction(stage) ||
+      llvm::any_of(reductions, [&](ReduceOp reduce) {
+        return isOfParts(reduce.getIndices()) || isAnyMentioned(stage, reduce.getIndices());
+      }))
+    return;
+  int64_t parts = partsFor(stage, architecture);
+  for (ReduceOp reduce : reductions)
+    if (Split split = chooseSplit(reduce, parts); split.parts > 1 && typicalVolumeOf(reduce) >= double(parts) * longReduction)
+      splitReduction(reduce, split);
+}
+
 namespace {
 struct SplitReductions : impl::SplitReductionsPassBase<SplitReductions> {
   void runOnOperation() override {
     getOperation()->walk([&](KernelOp kernel) {
-      if (ScheduleAttr request = kernel.getRequestAttr())
-        for (ExtentAttr directive : request.getSplit())
-          if (failed(obey(kernel, directive)))
-            signalPassFailure();
+      ScheduleAttr request = kernel.getRequestAttr();
+      const Architecture *architecture = Architecture::of(kernel);
+      if (!architecture || (request && llvm::any_of(request.getSplit(), [&](ExtentAttr directive) { return failed(obey(kernel, directive)); })))
+        return signalPassFailure();
+      if (request && request.getCluster())
+        return;
+      for (StageOp stage : llvm::to_vector(kernel.getOps<StageOp>()))
+        splitIfScarce(stage, *architecture);
+      tidy(kernel);
     });
   }
 };

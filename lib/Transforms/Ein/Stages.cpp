@@ -6,6 +6,9 @@
 
 #include "Stages.h"
 
+#include "heddle/Analysis/Integers.h"
+#include "heddle/Analysis/Sweeps.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 
@@ -43,6 +46,43 @@ SmallVector<Index> indicesAround(Operation *op) {
   return indices;
 }
 
+bool mentionsIndex(ScheduleAttr request, StringRef name) {
+  return request &&
+         llvm::any_of(std::array{request.getTile(), request.getRegisters(),
+                                 request.getWarps(), request.getSplit()},
+                      [&](ArrayRef<ExtentAttr> extents) {
+                        return ScheduleAttr::lookup(extents, name).has_value();
+                      });
+}
+
+bool isAnyMentioned(Operation *op, ArrayAttr names) {
+  ScheduleAttr request = op->getParentOfType<KernelOp>().getRequestAttr();
+  return llvm::any_of(names.getAsValueRange<StringAttr>(), [&](StringRef name) { return mentionsIndex(request, name); });
+}
+
+bool usesHeuristic(Operation *op) {
+  ScheduleAttr request = op->getParentOfType<KernelOp>().getRequestAttr();
+  return !request || request.getHeuristic() != false;
+}
+
+bool runsAlongMemory(ReduceOp reduce) {
+  LoadOp main;
+  reduce.walk([&](LoadOp load) {
+    if (!main || load.getSubscripts().size() > main.getSubscripts().size())
+      main = load;
+  });
+  Value subscript = main ? unitSubscriptOf(main) : Value();
+  return !subscript || IndexUses().usesAny(subscript, reduce.getTerm().getArguments());
+}
+
+double typicalVolumeOf(ReduceOp reduce) {
+  IntegerAnalysis integers;
+  double volume = 1;
+  for (auto [lower, upper] : llvm::zip_equal(reduce.getLower(), reduce.getUpper()))
+    volume *= double(integers.typicalLengthOf(lower, upper));
+  return volume;
+}
+
 bool isConditional(Operation *op) {
   for (; !isa<StageOp>(op->getParentOp()); op = op->getParentOp()) {
     auto reduce = dyn_cast<ReduceOp>(op->getParentOp());
@@ -65,19 +105,30 @@ bool mayFault(Operation *op) {
       .wasInterrupted();
 }
 
+static bool isProvenInside(Value subscript, Value extent, ArrayRef<Index> indices) {
+  APInt position, size;
+  if (matchPattern(subscript, m_ConstantInt(&position)))
+    return matchPattern(extent, m_ConstantInt(&size)) && position.ult(size);
+  return llvm::any_of(indices, [&](const Index &index) {
+    return index.value == subscript && index.startsAtZero() && index.upper == extent;
+  });
+}
+
 bool isProvenInside(LoadOp load) {
   SmallVector<Index> indices = indicesAround(load);
-  auto isInside = [&](Value subscript, Value extent) {
-    APInt position, size;
-    if (matchPattern(subscript, m_ConstantInt(&position)))
-      return matchPattern(extent, m_ConstantInt(&size)) && position.ult(size);
-    return llvm::any_of(indices, [&](const Index &index) {
-      return index.value == subscript && index.startsAtZero() &&
-             index.upper == extent;
-    });
-  };
-  return llvm::equal(load.getSubscripts(),
-                     declarationOf(load.getTensor()).getExtents(), isInside);
+  return llvm::equal(load.getSubscripts(), declarationOf(load.getTensor()).getExtents(),
+                     [&](Value subscript, Value extent) { return isProvenInside(subscript, extent, indices); });
+}
+
+Value buildIsInside(ScalarBuilder &b, Operation *access, Value tensor, ValueRange subscripts) {
+  SmallVector<Index> indices = indicesAround(access);
+  SmallVector<Value> doubtful, extents;
+  for (auto [subscript, extent] : llvm::zip_equal(subscripts, declarationOf(tensor).getExtents()))
+    if (!isProvenInside(subscript, extent, indices)) {
+      doubtful.push_back(subscript);
+      extents.push_back(extent);
+    }
+  return b.inside(doubtful, extents);
 }
 
 Value buildGuardedRead(ScalarBuilder &b, LoadOp load,
@@ -151,12 +202,22 @@ Operation *Slice::clone(OpBuilder &b, IRMapping &mapping) const {
   return mapping.lookup(root);
 }
 
+ValueRange openStage(ScalarBuilder &b, const Twine &name,
+                            ValueRange extents) {
+  SmallVector<StringRef> names;
+  for (size_t dimension : llvm::seq(extents.size()))
+    names.push_back(b.getStringAttr("dim." + Twine(dimension)));
+  Block *body = b.stage(name, names, extents).getBody();
+  b.setInsertionPointToStart(body);
+  return body->getArguments();
+}
+
 Value declareSpill(ScalarBuilder &b, const Twine &name, Type type,
-                   ValueRange extents) {
-  Value tensor =
+                   ValueRange extents, Placement placement) {
+ Value tensor =
       b.temporary(name, type.isInteger(1) ? b.getI8Type() : type, extents);
   // Fusing it again would undo the pass that made it.
-  declarationOf(tensor).setPlacement(Placement::Store);
+  declarationOf(tensor).setPlacement(placement);
   return tensor;
 }
 

@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Webs.h"
-#include "heddle/Analysis/Integers.h"
+#include "Widths.h"
 #include "heddle/Transforms/Tile/Passes.h"
 
-#include <numeric>
+
 
 using namespace mlir;
 using namespace heddle;
@@ -18,23 +18,6 @@ namespace heddle::tile {
 #define GEN_PASS_DEF_COALESCEPASS
 #include "heddle/Transforms/Tile/Passes.h.inc"
 } // namespace heddle::tile
-
-/// The longest run that is aligned, and wholly inside or outside the tensor.
-static int64_t widestRun(const Access &access, int64_t vector,
-                         IntegerAnalysis &integers) {
-  if (!access.contiguousAxis())
-    return 1;
-  ein::TensorType type = access.tensor.getType();
-  unsigned unit = *type.getUnit();
-  int64_t run = std::min<int64_t>(type.getAlign(), maxAccessBytes) /
-                bytesOf(type.getElementType());
-  run = std::gcd(run, integers.divisorOf(access.origin[unit]));
-  if (access.masked[unit])
-    run = std::gcd(run,
-                   integers.divisorOf(
-                       ein::declarationOf(access.tensor).getExtents()[unit]));
-  return std::min<int64_t>(run, llvm::bit_floor(uint64_t(vector)));
-}
 
 /// The stores of \p web, and then its loads, one of the most axes first.
 static SmallVector<Access> accessesOf(const SetVector<Value> &web) {
@@ -101,15 +84,9 @@ static void fillSectors(StoreOp store) {
 namespace {
 struct Coalesce : tile::impl::CoalescePassBase<Coalesce> {
   void runOnOperation() override {
-    IntegerAnalysis integers;
     for (auto launch : getOperation().getOps<LaunchOp>()) {
-      int64_t vector = launch.getSchedule().getVector().value_or(1);
-      auto vectorize = [&](auto op) {
-        op.setWidth(widestRun(Access(op), vector, integers));
-      };
-      launch.walk([&](LoadOp load) { vectorize(load); });
-      launch.walk([&](StoreOp store) { vectorize(store); });
-      launch.walk([&](Operation *op) {
+chooseWidths(launch);
+launch.walk([&](Operation *op) {
         for (Value result : op->getResults())
           if (isTile(result) && !hasLayout(result))
             coalesce(result, launch.getWarps());

@@ -53,7 +53,7 @@ static void shareResult(MmaOp mma) {
   auto staging = builder.getAttr<ein::StagingAttr>("", ein::Arrangement::Pad,
                                                    fragmentPadding, false);
   auto share = ShareOp::create(builder, mma.getLoc(), sum.getType(), sum,
-                               staging, /*rows=*/1);
+                               staging, /*rows=*/1, /*cluster=*/nullptr);
   sum.replaceAllUsesExcept(share, share);
 }
 

@@ -24,8 +24,8 @@ struct Allocation {
   Operation *lastUse;
   int64_t start, end;
 
-  /// Every ring ends in a barrier, so a later one needs no other protection.
-  bool isLiveAt(Operation *later) const {
+  /// Its life ends in a barrier, so a later ring needs no other protection.
+bool isLiveAt(Operation *later) const {
     Operation *sibling = op->getBlock()->findAncestorOpInBlock(*later);
     return sibling && op->isBeforeInBlock(sibling) &&
            !lastUse->isBeforeInBlock(sibling);
@@ -41,6 +41,10 @@ static Operation *findLastUse(Operation *op) {
     if (Operation *sibling = op->getBlock()->findAncestorOpInBlock(*user);
         last->isBeforeInBlock(sibling))
       last = sibling;
+  // Others may still be reading until the next barrier that they all come to.
+  if (auto read = dyn_cast<ReadOp>(last))
+    while (last->getNextNode() && !isa<ClusterBarrierOp>(last) && (read.getCluster() || !isa<BarrierOp>(last)))
+      last = last->getNextNode();
   return last;
 }
 

@@ -22,7 +22,7 @@ namespace heddle::warp {
 } // namespace heddle::warp
 
 static BufferType bufferFor(ShareOp share) {
-  RankedTensorType tile = tile::typeOf(share.getResult());
+  RankedTensorType tile = tile::typeOf(share.getSource());
   ein::StagingAttr staging = share.getStaging();
   Layout layout = staging.getArrangement() == ein::Arrangement::Swizzle
                       ? swizzledLayout(tile.getShape(), share.getRows(),
@@ -60,14 +60,32 @@ public:
     WaitOp::create(builder, ring, position);
   }
 
-  void readWhole(ShareOp share) {
-    share.replaceAllUsesWith(
-        ReadOp::create(builder, share.getLoc(), share.getType(), buffers[share],
-                       ArrayRef<int64_t>{0, 0}, widthFor(share), nullptr)
-            .getResult());
-  }
+  /// Gives the users of \p share the tile that was written for \p written.
+void readWhole(ShareOp written, ShareOp share) {
+  share.replaceAllUsesWith(ReadOp::create(builder, share.getLoc(), share.getType(), buffers[written],
+   Coord(share.getType().getRank(), 0), widthFor(share), nullptr, /*rhs=*/false, share.getClusterAttr()).getResult());
+}
 
-  void feed(ArrayRef<Operation *> contractions);
+/// The same, in the place of \p share. The ring then lasts to the block's end.
+void readAgain(ShareOp written, ShareOp share) {
+  builder.setInsertionPoint(share);
+readWhole(written, share);
+shares.push_back(share);
+Block *block = share->getBlock();
+builder.setInsertionPoint(block, block->mightHaveTerminator() ? std::prev(block->end()) : block->end());
+}
+
+void feed(ArrayRef<Operation *> contractions);
+
+  /// A small ring that is filled once keeps its memory, and so needs no barrier
+  /// for others to reuse it.
+  void keepIfSmall() {
+    constexpr int64_t smallBytes = 4096;
+    Operation *op = ring.getDefiningOp();
+    if (isa<tile::LaunchOp>(op->getParentOp()) &&
+        sharedBytesOf(op) <= smallBytes)
+      builder.setInsertionPointToEnd(op->getBlock());
+  }
 
   void finish() {
     ReleaseOp::create(builder, ring, position);
@@ -124,7 +142,7 @@ Value Promotion::readSlice(OpOperand &operand, int64_t start, int64_t depth) {
   return ReadOp::create(builder, whole.getLoc(), type, buffers[whole],
                         layout.along(k, start), widthFor(whole),
                         mma ? mma.getMultiplicandAttr() : nullptr,
-                        mma && side == Rhs);
+                        mma && side == Rhs, /*cluster=*/nullptr);
 }
 
 void Promotion::feedWgmma(ArrayRef<Operation *> contractions) {
@@ -190,6 +208,35 @@ static void promoteOperands(scf::ForOp loop) {
   promotion.finish();
 }
 
+/// The states of one reduction go together, and so share their barriers. A tile
+/// that is shared again and again is written once.
+static void promoteOthers(Block *block) {
+  SmallVector<SmallVector<ShareOp>> groups;
+  DenseMap<Value, ShareOp> firsts;
+DenseMap<Operation *, SmallVector<ShareOp>> repeats;
+for (auto share : block->getOps<ShareOp>()) {
+  ShareOp first = firsts.try_emplace(share.getSource(), share).first->second;
+  if (first != share && bufferFor(first) == bufferFor(share) && !share.getCluster()) {
+    repeats[first].push_back(share);
+    continue;
+  }
+if (groups.empty() || groups.back().back() != share->getPrevNode() || groups.back().back().getCluster() != share.getCluster() || share.getSource().getDefiningOp<ShareOp>())
+      groups.emplace_back();
+    groups.back().push_back(share);
+  }
+  for (ArrayRef<ShareOp> shares : groups) {
+    Promotion promotion(shares, shares.front(), shares.front(),
+                        Arithmetic(shares.front()).i32(0));
+    for (ShareOp share : shares)
+  promotion.readWhole(share, share);
+for (ShareOp share : shares)
+  for (ShareOp again : repeats.lookup(share))
+    promotion.readAgain(share, again);
+promotion.keepIfSmall();
+    promotion.finish();
+  }
+}
+
 namespace {
 struct PromoteShared : warp::impl::PromoteSharedPassBase<PromoteShared> {
   void runOnOperation() override {
@@ -209,11 +256,7 @@ struct PromoteShared : warp::impl::PromoteSharedPassBase<PromoteShared> {
       return signalPassFailure();
 
     getOperation().walk(promoteOperands);
-    getOperation().walk([](ShareOp share) {
-      Promotion promotion(share, share, share, Arithmetic(share).i32(0));
-      promotion.readWhole(share);
-      promotion.finish();
-    });
+    getOperation()->walk(promoteOthers);
   }
 };
 } // namespace

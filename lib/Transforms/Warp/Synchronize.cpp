@@ -34,6 +34,9 @@ static void synchronizeBlock(RingOp ring) {
   int64_t stages = ring.getType().getStages();
   bool hasCopies = !usersOf<CopyAsyncOp>(ring).empty();
   bool feedsWgmma = !usersOf<WgmmaOp>(ring).empty();
+  bool spansCluster = llvm::any_of(usersOf<ReadOp>(ring), [](ReadOp read) {
+    return read.getCluster().has_value();
+  });
   lower<AcquireOp>(ring, [](Arithmetic &, AcquireOp) {});
   lower<PublishOp>(ring, [&](Arithmetic &builder, PublishOp) {
     if (hasCopies)
@@ -44,10 +47,24 @@ static void synchronizeBlock(RingOp ring) {
       WaitCopiesOp::create(builder, std::max<int64_t>(stages - 2, 0));
     if (feedsWgmma)
       ProxyFenceOp::create(builder);
-    BarrierOp::create(builder);
+    if (spansCluster)
+      ClusterBarrierOp::create(builder, /*relaxed=*/false);
+    else
+      BarrierOp::create(builder);
   });
-  lower<ReleaseOp>(ring, [&](Arithmetic &builder, ReleaseOp) {
-    if (stages == 1)
+  lower<ReleaseOp>(ring, [&](Arithmetic &builder, ReleaseOp release) {
+    // At the launch's end, a block has only to stay while others read its
+    // memory.
+    bool isLast = isa<tile::LaunchOp>(release->getParentOp()) &&
+                  llvm::all_of(llvm::make_range(release->getIterator(),
+                                                release->getBlock()->end()),
+                               llvm::IsaPred<ReleaseOp, ClusterBarrierOp>);
+    if (spansCluster &&
+        (!isLast ||
+         llvm::none_of(release->getBlock()->getOps<ClusterBarrierOp>(),
+                       std::mem_fn(&ClusterBarrierOp::getRelaxed))))
+      ClusterBarrierOp::create(builder, /*relaxed=*/isLast);
+    else if (stages == 1 && !isLast)
       BarrierOp::create(builder);
   });
   // The groups that are left are empty, so no copy is still in flight.

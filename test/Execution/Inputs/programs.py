@@ -66,7 +66,7 @@ def make_case(seed, settings):
 
 def main():
     parser = driver.make_parser(__doc__)
-    switch = dict(action=argparse.BooleanOptionalAction, default=False)
+    switch = dict(action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument(
         "--directives",
         help="also `tile` and `registers` of reductions, `cluster` and `stream`",

@@ -59,6 +59,7 @@ TEST(PlanFormat, VersionTwoHoldsBounds) {
   Result<Plan> plan = deserialize(versionTwo());
   ASSERT_TRUE(plan) << plan.error().message;
   EXPECT_EQ(plan->variants[0].guard.sizes[0].atMost, 1000);
+  EXPECT_EQ(plan->variants[0].guard.sizes[0].atLeast, 2);
   EXPECT_TRUE(plan->variants[0].guard.narrowOffsets);
   EXPECT_EQ(serialize(*plan), versionTwo());
 }
@@ -79,6 +80,7 @@ TEST(PlanFormat, VersionTwoRunsWithinItsBound) {
   EXPECT_EQ(launch(1000), "");
   EXPECT_EQ(y[999], 6);
   EXPECT_THAT(launch(1001), HasSubstr("compiled for at most 1000"));
+  EXPECT_THAT(launch(1), HasSubstr("compiled for at least 2"));
 }
 
 TEST(PlanFormat, RefusesABoundThatNoSizeMeets) {

@@ -9,6 +9,27 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ApproximatePass : Pass<"ein-approximate"> {
+  let summary = "Allow fast functions where the result is rounded to 16 bits";
+  let description = [{
+    Marks `exp`, `exp2`, `sqrt`, `rsqrt` and `/` on `f32` if every use leads to
+    such a rounding by sums, products and quotients, which do not magnify a
+    relative error. It runs before `let`s are copied, so all copies agree.
+
+    ```mlir
+    %e = math.exp %x : f32
+    %y = arith.truncf %e : f32 to bf16
+    ```
+
+    becomes
+
+    ```mlir
+    %e = math.exp %x fastmath<afn> : f32
+    %y = arith.truncf %e : f32 to bf16
+    ```
+  }];
+}
+
 def FusePass : Pass<"ein-fuse"> {
   let summary = "Compute temporaries where they are read";
   let description = [{
@@ -40,6 +61,157 @@ def FusePass : Pass<"ein-fuse"> {
       %e = math.exp %x : f32
       ein.store %e, %Y[%j] : !f32_1d
     }
+    ```
+  }];
+  let dependentDialects = ["::mlir::scf::SCFDialect"];
+}
+
+def SimplifyWindowsPass : Pass<"ein-simplify-windows"> {
+  let summary = "Give sliding windows fixed ranges, and unroll small ones";
+  let description = [{
+    A range whose ends move together starts at 0 instead, so that a whole tile
+    shares its steps. A stencil of at most 64 taps becomes plain arithmetic, in
+    which neighbouring elements share their reads.
+
+    ```mlir
+    %end = arith.addi %i, %W : i64
+    ein.reduce ["j"] from (%i) to (%end) ... ein.load %X[%j]
+    ```
+
+    becomes
+
+    ```mlir
+    ein.reduce ["j"] from (%c0) to (%W) ...
+      %moved = arith.addi %j, %i : i64
+      ein.load %X[%moved]
+    ```
+  }];
+}
+
+def FindScansPass : Pass<"ein-find-scans"> {
+  let summary = "Compute reductions over growing ranges in linear time";
+  let description = [{
+    Applies where one bound is an enclosing index `i` plus an offset, and nothing
+    else uses `i`. The reduction gets a stage that sweeps `i`, and the range
+    `0..i + 1` or `i..n`. With few rows, it is cut into segments: one stage
+    reduces each, the totals are scanned, and each segment starts from those.
+
+    ```mlir
+    ein.stage "Y" ["i"] to (%N) {
+      %sum = ein.reduce ["k"] from (%c0) to (%i) ... ein.load %X[%k]
+    ```
+
+    becomes
+
+    ```mlir
+    ein.stage "Y_k" ["i"] to (%N) swept [0] {
+      %sum = ein.reduce scan ["k"] from (%c0) to (%next) ...
+        scf.if %isPastFirst ... ein.load %X[%previous]
+    ```
+  }];
+  let dependentDialects = ["::mlir::scf::SCFDialect"];
+}
+
+def MergeStagesPass : Pass<"ein-merge-stages"> {
+  let summary = "Keep values on chip, by running two stages as one";
+  let description = [{
+    A stage moves into a later one that reads it at its own position, or that
+    reads the same input. If it has fewer indices, and reduces over the rest,
+    those are swept: a block then does a whole row, provided that there are
+    enough rows. Temporaries that nothing else reads are never written.
+
+    ```mlir
+    ein.stage "top" ["i"] to (%M) {
+      %max = ein.reduce ["j"] from (%c0) to (%N) ...
+      ein.store %max, %top[%i]
+    }
+    ein.stage "Y" ["i", "j"] to (%M, %N) {
+      %t = ein.load %top[%i]
+    ```
+
+    becomes
+
+    ```mlir
+    ein.stage "Y" ["i", "j"] to (%M, %N) swept [1] {
+      %t = ein.reduce ["j"] from (%c0) to (%N) ...
+    ```
+  }];
+}
+
+def MergeReductionsPass : Pass<"ein-merge-reductions"> {
+  let summary = "Read a range once for several reductions";
+  let description = [{
+    Independent reductions over one range become one, with all their states. A
+    sum with the factor `exp(x - max(x))` joins its maximum, unless the row stays
+    on chip anyway: it is kept relative to a running maximum, and rescaled when
+    two states merge.
+
+    ```mlir
+    %top = ein.reduce ["j"] ... ein.yield %x
+    %sum = ein.reduce ["k"] ... exp(%x - %top)
+    ```
+
+    becomes
+
+    ```mlir
+    %top, %sum = ein.reduce ["j"] ... term {
+      %pivot = ein.pivot %x : f32
+      ein.yield %pivot, exp(%x - %pivot)
+    } merge {
+    ^bb0(%m1: f32, %s1: f32, %m2: f32, %s2: f32):
+      %m = arith.maximumf %m1, %m2 : f32
+      ein.yield %m, %s1 * exp(%m1 - %m) + %s2 * exp(%m2 - %m)
+    }
+    ```
+  }];
+  let dependentDialects = ["::mlir::math::MathDialect"];
+}
+
+def SpreadScattersPass : Pass<"ein-spread-scatters"> {
+  let summary = "Give a crowded scatter several copies of its sums";
+  let description = [{
+    Atomic additions to one line of the cache take turns. Where many points add
+    to a small tensor, as in a histogram, runs of them add to different copies in
+    the workspace, and a last stage adds those up.
+
+    ```mlir
+    ein.store accumulate %one, %counts[%bin]
+    ```
+
+    becomes
+
+    ```mlir
+    %run = ein.floordiv %i, %c2048 : i64
+    %copy = ein.mod %run, %c256 : i64
+    ein.store accumulate %one, %copies[%copy, %bin]
+    ```
+  }];
+}
+
+def SpeculateReadsPass : Pass<"ein-speculate-reads"> {
+  let summary = "Free reads from branches and checks, so that tiles can do them";
+  let description = [{
+    In a scheduled stage with no contraction, a read that is checked, padded or
+    in a branch becomes one that gives 0 outside its tensor. What is left of its
+    condition is a `select`, or a fault that stands apart.
+
+    ```mlir
+    %x = scf.if %c -> (f32) {
+      %0 = ein.load checked %X[%p]
+      scf.yield %0
+    } else {
+      scf.yield %y
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    scf.if %cAndOutside {
+      ein.fault %X
+    }
+    %0 = ein.load %X[%p] pad %zero
+    %x = arith.select %c, %0, %y : f32
     ```
   }];
   let dependentDialects = ["::mlir::scf::SCFDialect"];
@@ -82,7 +254,9 @@ def HoistReductionsPass : Pass<"ein-hoist-reductions"> {
   let description = [{
     Applies to a reduction that ignores some enclosing index, if the host knows
     the ranges of those that it uses. One that may fault is moved only if it is
-    in no branch, and is skipped when an ignored range is empty.
+    in no branch, and is skipped when an ignored range is empty. A long reduction
+    also moves if it is inside another, or runs across memory while an earlier
+    one runs along it.
 
     ```mlir
     ein.stage "Y" ["i", "j"] to (%M, %N) {
@@ -115,7 +289,8 @@ def SpeculateContractionsPass : Pass<"ein-speculate-contractions"> {
   let summary = "Compute a contraction whether or not its branch is taken";
   let description = [{
     A tile's threads must all take part in a contraction, so it leaves the
-    branches of `where`, unless it may fault or reads its range from memory.
+    branches of `where`, unless it may fault or reads its range from memory. So
+    does any other long reduction.
 
     ```mlir
     %y = scf.if %isLower {
@@ -134,8 +309,11 @@ def SpeculateContractionsPass : Pass<"ein-speculate-contractions"> {
 }
 
 def SplitReductionsPass : Pass<"ein-split-reductions"> {
-  let summary = "Obey the `split` directive";
+  let summary = "Share a reduction among blocks";
   let description = [{
+    Obeys `split`, and splits by itself where a stage with no contraction has too
+    few points to fill the device.
+
     One stage reduces each part of the range, and the original stage merges the
     parts. A part is a whole number of the requested tiles, or of 64 terms, so
     the last parts may be short or empty. With `split k = 8`,

@@ -67,6 +67,61 @@ def SelectMmaPass : Tile_Pass<"tile-select-mma"> {
   }];
 }
 
+def DistributePass : Tile_Pass<"tile-distribute"> {
+  let summary = "Spread the tiles of a launch with no contraction over threads";
+  let description = [{
+    Obeys `registers`, `vector` and `shared`. The whole tile gets one layout, and
+    each narrower tile what is left of it, so broadcasts move nothing. A load
+    whose rows run across the last axis follows them, and turns in padded shared
+    memory.
+
+    ```mlir
+    %x = tile.load %X[%i, %j] axes [1, 0] ... -> tensor<64x64xf32>
+    ```
+    becomes
+    ```mlir
+    %0 = tile.load %X[%i, %j] axes [1, 0] ... -> tensor<64x64xf32, #columns>
+    %x = tile.share %0 as <"" pad by 1> rows 0 : ... -> tensor<64x64xf32, #rows>
+    ```
+  }];
+}
+
+def CrossWarpsPass : Tile_Pass<"tile-cross-warps"> {
+  let summary = "Take reductions and scans through shared memory where they must";
+  let description = [{
+    Each warp reduces what it holds, and all warps read all the totals. The
+    blocks of a cluster then do the same with each other's shared memory. What
+    is left needs only registers and shuffles, and has a fixed order.
+
+    ```mlir
+    %sum = tile.reduce (%x) : (tensor<1024xf32>) -> tensor<1xf32>
+    ```
+    becomes, with four warps,
+    ```mlir
+    %0 = tile.reduce (%x) : (tensor<1024xf32>) -> tensor<4xf32, #inWarps>
+    %1 = tile.share %0 ... -> tensor<4xf32, #inLanes>
+    %sum = tile.reduce (%1) : (tensor<4xf32, #inLanes>) -> tensor<1xf32>
+    ```
+  }];
+}
+
+def HintCachesPass : Tile_Pass<"tile-hint-caches"> {
+  let summary = "Tell the caches what will not change, or be needed again";
+  let description = [{
+    In a launch with no contraction, reads of what it does not write take the
+    read-only path. Obeys `stream`, under which results, and the last read of an
+    element, are the first to be evicted.
+
+    ```mlir
+    tile.load %X[%i : i32] axes [0] masked [true]
+    ```
+    becomes
+    ```mlir
+    tile.load %X[%i : i32] axes [0] masked [true] caching<constant>
+    ```
+  }];
+}
+
 def CoalescePass : Tile_Pass<"tile-coalesce"> {
   let summary = "Choose layouts and widths that suit global memory";
   let description = [{

@@ -1,20 +1,23 @@
 #!/bin/sh
 # Usage: resume.sh FILE KERNEL SCRATCH
 # Stops before each listed pass, and goes on from the text. The PTX must have the same memory,
-# barrier and matrix instructions as that of an unbroken compilation.
+# shuffle, barrier and matrix instructions as that of an unbroken compilation.
 set -eu
 file=$1 kernel=$2 scratch=$3
 
 instructions() {
-  grep -oE '\b(ld|st|cp|bar|mbarrier|fma|wmma|mma|wgmma|ldmatrix)\.[a-z0-9.:_]+' "$1" |
+  grep -oE '\b(ld|st|cp|shfl|ex2|bar|mbarrier|fma|wmma|mma|wgmma|ldmatrix)\.[a-z0-9.:_]+' "$1" |
     grep -v '^ld.param' | sort -u
 }
 
 heddle compile "$file" --kernel "$kernel" -o "$scratch.ptx"
 instructions "$scratch.ptx" >"$scratch.expected"
-for pass in ein-fuse ein-hoist-reductions ein-speculate-contractions \
-  ein-hoist-factors ein-split-reductions ein-choose-schedule tile-blocks cse tile-persist tile-block-registers tile-select-mma \
-  tile-coalesce warp-promote-shared warp-select-copies warp-prefetch warp-reorder \
+for pass in ein-approximate ein-fuse ein-simplify-windows ein-hoist-reductions \
+  ein-speculate-contractions ein-hoist-factors ein-find-scans ein-merge-stages \
+  ein-merge-reductions ein-split-reductions ein-spread-scatters ein-choose-schedule \
+  ein-speculate-reads tile-blocks cse tile-persist tile-block-registers tile-select-mma \
+  tile-distribute tile-coalesce tile-cross-warps tile-hint-caches \
+  warp-promote-shared warp-select-copies warp-prefetch warp-reorder \
   warp-specialize warp-synchronize warp-allocate canonicalize ein-expand-scalars \
   warp-to-nvvm outline-kernels scalars-to-llvm; do
   echo "before $pass" >&2

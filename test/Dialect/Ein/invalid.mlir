@@ -126,3 +126,29 @@ ein.kernel "k" for "sm_80" {
     ein.yield %a : f32
   } -> f32
 }
+
+// -----
+
+ein.kernel "k" for "sm_80" {
+  %N = ein.size "N"
+  // expected-error @below {{needs distinct numbers of its indices in `swept`}}
+  ein.stage "Y" ["i"] to (%N) swept [1] {
+  ^bb0(%i: i64):
+  }
+}
+
+// -----
+
+ein.kernel "k" for "sm_80" {
+  %N = ein.size "N"
+  // expected-error @below {{needs distinct numbers of its indices in `swept`}}
+  ein.stage "Y" ["i"] to (%N) swept [0, 0] {
+  ^bb0(%i: i64):
+  }
+}
+
+// -----
+
+%x = arith.constant 0.0 : f32
+// expected-error @below {{expects parent op 'ein.reduce'}}
+%0 = ein.pivot %x : f32

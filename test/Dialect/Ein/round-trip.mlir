@@ -46,3 +46,35 @@ ein.kernel "k" for "sm_90a" narrow request #ein.schedule<
     ein.fault %A : !matrix
   }
 }
+
+// CHECK: ein.kernel "rows" for "sm_90a" attributes {approximated, narrow_offsets}
+ein.kernel "rows" for "sm_90a" attributes {approximated, narrow_offsets} {
+  %c0 = arith.constant 0 : i64
+  %c1 = arith.constant 1 : i64
+  %zero = arith.constant 0.0 : f32
+  // CHECK: ein.size "N" {least = 65 : i64, most = 96 : i64}
+  %N = ein.size "N" {least = 65, most = 96}
+  // CHECK: ein.tensor "X"[%N] {replaceable}
+  %X = ein.tensor "X"[%N] {replaceable} : !row
+  // CHECK: {placement = #ein<placement hoisted>}
+  %T = ein.tensor temporary "T"[%N] {placement = #ein<placement hoisted>} : !row
+  // CHECK: ein.stage "T" ["i"] to (%N) swept [0] {
+  ein.stage "T" ["i"] to (%N) swept [0] {
+  ^bb0(%i: i64):
+    %next = arith.addi %i, %c1 : i64
+    // CHECK: ein.reduce scan ["k"] from
+    %top = ein.reduce scan ["k"] from (%c0) to (%next) init (%zero : f32) term {
+    ^bb0(%k: i64):
+      // CHECK: %[[X:.*]] = ein.load %X[%k]
+      // CHECK-NEXT: ein.pivot %[[X]] : f32
+      %x = ein.load %X[%k] : !row
+      %pivot = ein.pivot %x : f32
+      ein.yield %pivot : f32
+    } merge {
+    ^bb0(%a: f32, %b: f32):
+      %c = arith.maximumf %a, %b : f32
+      ein.yield %c : f32
+    } -> f32
+    ein.store %top, %T[%i] : !row
+  }
+}

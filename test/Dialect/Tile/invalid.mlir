@@ -181,9 +181,9 @@ ein.kernel "k" for "sm_80" {
 
 // -----
 
-%x = tile.poison : tensor<16xf32>
-// expected-error @below {{needs inputs of the result's shape and layout}}
-%0 = tile.map(%x) : (tensor<16xf32>) -> tensor<32xf32> {
+%x = tile.poison : tensor<64xf32>
+// expected-error @below {{needs inputs of the result's shape and layout, or narrower ones}}
+%0 = tile.map(%x) : (tensor<64xf32>) -> tensor<32xf32> {
 ^bb0(%i: i32, %e: f32):
   tile.yield %e : f32
 }
@@ -316,13 +316,13 @@ ein.kernel "k" for "sm_80" {
 // -----
 
 %x = tile.poison : tensor<8xf32>
-// expected-error @below {{needs a tile of rank 2, and rows along one of its axes}}
-%0 = tile.share %x as "X" dense rows 0 : tensor<8xf32> -> tensor<8xf32>
+// expected-error @below {{cannot change the tile's shape}}
+%0 = tile.share %x as "X" dense rows 0 : tensor<8xf32> -> tensor<16xf32>
 
 // -----
 
 %x = tile.poison : tensor<8x8xf32>
-// expected-error @below {{needs a tile of rank 2, and rows along one of its axes}}
+// expected-error @below {{names an axis that the tile lacks}}
 %0 = tile.share %x as "X" dense rows 2 : tensor<8x8xf32> -> tensor<8x8xf32>
 
 // -----
@@ -344,3 +344,158 @@ ein.kernel "k" for "sm_80" {
 %x = tile.poison : tensor<32xf32, #lanes>
 // expected-error @below {{can only trade lane bases for register bases}}
 %0 = tile.shuffle %x : tensor<32xf32, #lanes> -> tensor<32xf32, #swapped>
+
+// -----
+
+%x = tile.poison : tensor<1xf32>
+// expected-error @below {{names an axis that the tile lacks}}
+%0 = tile.share %x as "" dense rows 0 cluster 1 : tensor<1xf32> -> tensor<2xf32>
+
+// -----
+
+%x = tile.poison : tensor<2xf32>
+// expected-error @below {{cannot change the tile's shape}}
+%0 = tile.share %x as "" dense rows 0 cluster 0 : tensor<2xf32> -> tensor<2xf32>
+
+// -----
+
+!row = !ein.tensor<f32, rank = 1, unit = 0, align = 8>
+ein.kernel "k" for "sm_80" {
+  %N = ein.size "N"
+  %X = ein.tensor "X"[%N] : !row
+  tile.launch "k" blocks %N warps 1 schedule #ein.schedule<> {
+  ^bb0(%i: i32):
+    // expected-error @below {{needs an origin, axis and mask for each dimension}}
+    %0 = tile.load %X[%i : i32] axes [0] masked [true] shift [1, 1] : !row -> tensor<32xf32>
+  }
+}
+
+// -----
+
+!row = !ein.tensor<f32, rank = 1, unit = 0, align = 8>
+ein.kernel "k" for "sm_80" {
+  %N = ein.size "N"
+  %X = ein.tensor "X"[%N] : !row
+  tile.launch "k" blocks %N warps 1 schedule #ein.schedule<> {
+  ^bb0(%i: i32):
+    %at = tile.poison : tensor<32xi32>
+    // expected-error @below {{needs subscripts of i64 and a mask of i1 that broadcast to its tile}}
+    %0 = tile.gather %X[%at : tensor<32xi32>] axes [-1] : !row -> tensor<32xf32>
+  }
+}
+
+// -----
+
+!row = !ein.tensor<f32, rank = 1, unit = 0, align = 8>
+ein.kernel "k" for "sm_80" {
+  %N = ein.size "N"
+  %X = ein.tensor "X"[%N] : !row
+  tile.launch "k" blocks %N warps 1 schedule #ein.schedule<> {
+  ^bb0(%i: i32):
+    %mask = tile.poison : tensor<64xi1>
+    // expected-error @below {{needs subscripts of i64 and a mask of i1 that broadcast to its tile}}
+    %0 = tile.gather %X[%i : i32] axes [0] if %mask : tensor<64xi1> : !row -> tensor<32xf32>
+  }
+}
+
+// -----
+
+!row = !ein.tensor<f32, rank = 1, unit = 0, align = 8>
+ein.kernel "k" for "sm_80" {
+  %N = ein.size "N"
+  %X = ein.tensor "X"[%N] : !row
+  tile.launch "k" blocks %N warps 1 schedule #ein.schedule<> {
+  ^bb0(%i: i32):
+    %mask = tile.poison : tensor<32xi1>
+    // expected-error @below {{has a subscript or a mask that varies within a run}}
+    %0 = tile.gather %X[%i : i32] axes [0] if %mask : tensor<32xi1> width 2 : !row -> tensor<32xf32>
+  }
+}
+
+// -----
+
+!row = !ein.tensor<f32, rank = 1, unit = 0, align = 8>
+ein.kernel "k" for "sm_80" {
+  %N = ein.size "N"
+  %X = ein.tensor "X"[%N] : !row
+  tile.launch "k" blocks %N warps 1 schedule #ein.schedule<> {
+  ^bb0(%i: i32):
+    %x = tile.poison : tensor<32xf32>
+    // expected-error @below {{accumulates only single elements of 32 or 64 bits}}
+    tile.scatter accumulate %x, %X[%i : i32] axes [0] width 2 : tensor<32xf32> -> !row
+  }
+}
+
+// -----
+
+%x = tile.poison : tensor<32xf32>
+// expected-error @below {{needs a body that merges two tuples of states}}
+%0 = tile.reduce (%x) : (tensor<32xf32>) -> tensor<1xf32> {
+^bb0(%a: f32):
+  tile.yield %a : f32
+}
+
+// -----
+
+%x = tile.poison : tensor<32xf16>
+// expected-error @below {{needs tuples of its states, each of one shape and layout}}
+%0 = tile.reduce (%x) : (tensor<32xf16>) -> tensor<1xf32> {
+^bb0(%a: f32, %b: f32):
+  tile.yield %a : f32
+}
+
+// -----
+
+%x = tile.poison : tensor<32xf32>
+// expected-error @below {{needs inits of the results' types}}
+%0 = tile.reduce (%x) init (%x : tensor<32xf32>) : (tensor<32xf32>) -> tensor<1xf32> {
+^bb0(%a: f32, %b: f32):
+  tile.yield %a : f32
+}
+
+// -----
+
+%x = tile.poison : tensor<32xf32>
+// expected-error @below {{needs results that are narrower than its inputs}}
+%0 = tile.reduce (%x) : (tensor<32xf32>) -> tensor<64xf32> {
+^bb0(%a: f32, %b: f32):
+  tile.yield %a : f32
+}
+
+// -----
+
+%x = tile.poison : tensor<32xf32>
+%first = tile.poison : tensor<1xf32>
+// expected-error @below {{needs inits, results of its inputs' types, and an axis of them}}
+%0 = tile.scan (%x) along 1 init (%first : tensor<1xf32>) : (tensor<32xf32>) -> tensor<32xf32> {
+^bb0(%a: f32, %b: f32):
+  tile.yield %a : f32
+}
+
+// -----
+
+%x = tile.poison : tensor<32xf32>
+// expected-error @below {{needs inits with one element along the axis}}
+%0 = tile.scan (%x) along 0 init (%x : tensor<32xf32>) : (tensor<32xf32>) -> tensor<32xf32> {
+^bb0(%a: f32, %b: f32):
+  tile.yield %a : f32
+}
+
+// -----
+
+#two = #tile.layout<[64], register = [[32]], lane = [[1], [2], [4], [8], [16]]>
+#one = #tile.layout<[1], lane = [[0], [0], [0], [0], [0]]>
+%x = tile.poison : tensor<64xf32, #two>
+%first = tile.poison : tensor<1xf32, #one>
+// expected-error @below {{needs a layout with one run for each thread along the axis}}
+%0 = tile.scan (%x) along 0 init (%first : tensor<1xf32, #one>) : (tensor<64xf32, #two>) -> tensor<64xf32, #two> {
+^bb0(%a: f32, %b: f32):
+  tile.yield %a : f32
+}
+
+// -----
+
+#two = #tile.layout<[64], register = [[32]], lane = [[1], [2], [4], [8], [16]]>
+%x = tile.poison : tensor<64xf32, #two>
+// expected-error @below {{needs a tile of which each thread holds one element}}
+%0 = tile.extract %x : tensor<64xf32, #two>

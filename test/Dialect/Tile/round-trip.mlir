@@ -66,3 +66,65 @@ ein.kernel "arithmetic" for "sm_90a" {
     %2 = tile.mma wgmma of tf32 %a, %b, %sum : !square, !square, !square
   }
 }
+
+// CHECK-LABEL: ein.kernel "indirect"
+ein.kernel "indirect" for "sm_80" {
+  %N = ein.size "N"
+  %X = ein.tensor "X"[%N, %N] : !matrix
+  tile.launch "X" blocks %N warps 1 schedule #ein.schedule<> {
+  ^bb0(%i: i32):
+    // CHECK: %[[AT:.*]] = tile.poison : tensor<16x1xi64>
+    // CHECK-NEXT: %[[MASK:.*]] = tile.poison : tensor<16x1xi1>
+    %at = tile.poison : tensor<16x1xi64>
+    %mask = tile.poison : tensor<16x1xi1>
+    // CHECK-NEXT: %[[ROWS:.*]] = tile.gather %X[%[[AT]], %N : tensor<16x1xi64>, i64] axes [-1, 1] if %[[MASK]] : tensor<16x1xi1> width 4 caching constant : !f32_2d -> tensor<16x16xf32>
+    %rows = tile.gather %X[%at, %N : tensor<16x1xi64>, i64] axes [-1, 1] if %mask : tensor<16x1xi1> width 4 caching constant : !matrix -> !square
+    // CHECK-NEXT: tile.scatter %[[ROWS]], %X[%[[AT]], %N : tensor<16x1xi64>, i64] axes [-1, 1] width 4 : tensor<16x16xf32> -> !f32_2d
+    tile.scatter %rows, %X[%at, %N : tensor<16x1xi64>, i64] axes [-1, 1] width 4 : !square -> !matrix
+    // CHECK-NEXT: tile.scatter accumulate %[[ROWS]], {{.*}} if %[[MASK]] : tensor<16x1xi1> : tensor
+    tile.scatter accumulate %rows, %X[%at, %N : tensor<16x1xi64>, i64] axes [-1, 1] if %mask : tensor<16x1xi1> : !square -> !matrix
+    // CHECK-NEXT: tile.load {{.*}} masked [true, true] caching stream shift [0, -1] : !f32_2d
+    %left = tile.load %X[%i, %i : i32, i32] axes [0, 1] masked [true, true] caching stream shift [0, -1] : !matrix -> !square
+    // CHECK-NEXT: tile.store {{.*}} masked [true, true] caching stream : tensor
+    tile.store %left, %X[%i, %i : i32, i32] axes [0, 1] masked [true, true] caching stream : !square -> !matrix
+  }
+}
+
+// CHECK-LABEL: ein.kernel "merging"
+!column = tensor<16x1xf32>
+ein.kernel "merging" for "sm_90a" {
+  %N = ein.size "N"
+  // CHECK: #ein.schedule<cluster = 2, stream = true>
+  tile.launch "Y" blocks %N warps 1 schedule #ein.schedule<cluster = 2, stream = true> {
+  ^bb0(%block: i32):
+    // CHECK: %[[X:.*]] = tile.poison : tensor<16x16xf32>
+    // CHECK-NEXT: %[[C:.*]] = tile.poison : tensor<16x1xf32>
+    %x = tile.poison : !square
+    %c = tile.poison : !column
+    // CHECK-NEXT: tile.map(%[[C]]) : (tensor<16x1xf32>) -> tensor<16x16xf32> {
+    %wide = tile.map(%c) : (!column) -> !square {
+    ^bb0(%i: i32, %j: i32, %e: f32):
+      tile.yield %e : f32
+    }
+    // CHECK: :2 = tile.reduce (%[[X]], %[[X]]) init (%[[C]], %[[C]] : tensor<16x1xf32>, tensor<16x1xf32>) : ({{.*}}) -> (tensor<16x1xf32>, tensor<16x1xf32>) {
+    // CHECK: tile.yield %{{.*}}, %{{.*}} : f32, f32
+    %pair:2 = tile.reduce (%x, %x) init (%c, %c : !column, !column) : (!square, !square) -> (!column, !column) {
+    ^bb0(%a: f32, %b: f32, %p: f32, %q: f32):
+      tile.yield %a, %q : f32, f32
+    }
+    // CHECK: %[[ONE:.*]] = tile.reduce cluster (%[[X]]) : (tensor<16x16xf32>) -> tensor<1x1xf32> {
+    %one = tile.reduce cluster (%x) : (!square) -> tensor<1x1xf32> {
+    ^bb0(%a: f32, %b: f32):
+      tile.yield %a : f32
+    }
+    // CHECK: tile.extract %[[ONE]] : tensor<1x1xf32>
+    %scalar = tile.extract %one : tensor<1x1xf32>
+    // CHECK-NEXT: %[[T:.*]] = tile.share %[[C]] as "" dense rows 0 cluster 1 : tensor<16x1xf32> -> tensor<16x2xf32>
+    %t = tile.share %c as "" dense rows 0 cluster 1 : !column -> tensor<16x2xf32>
+    // CHECK-NEXT: tile.scan reverse (%[[X]]) along 1 init (%[[C]] : tensor<16x1xf32>) totals (%[[T]] : tensor<16x2xf32>) : (tensor<16x16xf32>) -> tensor<16x16xf32> {
+    %scan = tile.scan reverse (%x) along 1 init (%c : !column) totals (%t : tensor<16x2xf32>) : (!square) -> !square {
+    ^bb0(%a: f32, %b: f32):
+      tile.yield %a : f32
+    }
+  }
+}

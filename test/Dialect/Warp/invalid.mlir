@@ -7,7 +7,7 @@ ein.kernel "k" for "sm_90a" {
   tile.launch "k" blocks %N warps 1 schedule #ein.schedule<> {
   ^bb0(%block: i32):
     // expected-error @below {{failed to parse Warp_RingType}}
-    // expected-error @below {{a buffer needs a tile of rank 2 with a shared layout}}
+    // expected-error @below {{a buffer needs a tile with axes and a shared layout}}
     %ring = warp.ring : !warp.ring<1 of !warp.buffer<!tile>>
   }
 }
@@ -344,5 +344,21 @@ ein.kernel "k" for "sm_90a" {
   ^bb0(%block: i32):
     // expected-error @below {{expects parent op 'ein.kernel'}}
     %flag = warp.fault_flag : !llvm.ptr<1>
+  }
+}
+
+// -----
+
+// Along the cluster's axis, each block's buffer has one element.
+#lanes = #tile.layout<[2], lane = [[1], [0], [0], [0], [0]]>
+!buffer = !warp.buffer<tensor<2xf32, #tile.layout<[2], offset = [[1]]>>>
+ein.kernel "k" for "sm_90a" {
+  %N = ein.size "N"
+  tile.launch "k" blocks %N warps 1 schedule #ein.schedule<cluster = 2> {
+  ^bb0(%block: i32):
+    %ring = warp.ring : !warp.ring<1 of !buffer>
+    %buffer = warp.slot %ring[%block : i32] : !warp.ring<1 of !buffer>
+    // expected-error @below {{needs an aligned part of the buffer}}
+    %0 = warp.read %buffer[0] width 1 cluster 0 : !buffer -> tensor<2xf32, #lanes>
   }
 }

@@ -56,6 +56,10 @@ ein.kernel "k" for "sm_90a" {
     warp.proxy_fence
     // CHECK: warp.barrier
     warp.barrier
+    // CHECK-NEXT: warp.cluster_barrier{{$}}
+    warp.cluster_barrier
+    // CHECK-NEXT: warp.cluster_barrier relaxed
+    warp.cluster_barrier relaxed
     // CHECK: warp.roles producer warps 4 {
     warp.roles producer warps 4 {
       // CHECK: warp.mbarrier_expect {{[^ ]+}}[{{[^ ]+}} : i32] {bytes = 512 : i64}

@@ -113,9 +113,10 @@ TEST(Classes, BoundRowLengths) {
   int64_t least = 0;
   for (int64_t bucket : buckets) {
     for (int64_t size : {least, bucket})
-      EXPECT_EQ(classOfSize(size, true),
-                (SizeAssumption{
-                    {}, classOfSize(size, false).multipleOf, bucket, bucket}))
+      EXPECT_EQ(
+          classOfSize(size, true),
+          (SizeAssumption{
+              {}, classOfSize(size, false).multipleOf, bucket, bucket, least}))
           << size;
     least = bucket + 1;
   }

@@ -25,9 +25,9 @@ TEST(AssumeCall, Sizes) {
   Assumptions assumptions =
       assumeCall(matmulSignature(), matmulCall(4096, 24, 0), {{"K", 24}});
   EXPECT_THAT(assumptions.sizes,
-              ElementsAre(SizeAssumption{std::nullopt, 256, 4096, 4096},
-                          SizeAssumption{24, 8, 24, 24},
-                          SizeAssumption{std::nullopt, 256, 0, 0}));
+              ElementsAre(SizeAssumption{std::nullopt, 256, 4096, 4096, 4096},
+                          SizeAssumption{24, 8, 24, 24, 24},
+                          SizeAssumption{std::nullopt, 256, 0, 0, 0}));
   EXPECT_TRUE(assumptions.narrowIndices);
   EXPECT_FALSE(assumeCall(matmulSignature(), matmulCall(1 << 30, 1, 1), {})
                    .narrowIndices);

@@ -3,7 +3,6 @@
 import gc
 import importlib
 import statistics
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -51,7 +50,7 @@ def blame(*timings: Timing) -> Iterator[None]:
 
 def make_case(row: Row, **options: int) -> Case:
     # Where the longest sparse rows lie changes the time, so it is the same each run.
-    torch.manual_seed(int(os.environ.get("SEED", 0)))
+    torch.manual_seed(0)
     name = MODULES.get(row.program, row.program)
     module = importlib.import_module(f".{name}", __package__)
     with DEVICE:

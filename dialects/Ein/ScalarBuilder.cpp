@@ -38,8 +38,8 @@ Value ScalarBuilder::temporary(const Twine &name, Type element,
     unit = extents.size() - 1;
   auto type = TensorType::get(getContext(), element, extents.size(), unit,
                               /*align=*/16);
-  return TensorOp::create(*this, type, name.str(), extents, /*temporary=*/true, /*replaceable=*/false,
-                          PlacementAttr());
+  return TensorOp::create(*this, type, name.str(), extents, /*temporary=*/true,
+                          /*replaceable=*/false, PlacementAttr());
 }
 
 static void addArguments(Block &block, TypeRange types, Location loc) {

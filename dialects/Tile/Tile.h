@@ -72,10 +72,13 @@ inline mlir::OpOperand &accumulatorOf(mlir::Operation *contraction) {
 Side sideOf(mlir::OpOperand &operand);
 
 /// Builds the scalar body of a map, from its coordinates and its elements.
-using MapBody = llvm::function_ref<mlir::Value(mlir::ValueRange coordinates, mlir::ValueRange elements)>;
+using MapBody = llvm::function_ref<mlir::Value(mlir::ValueRange coordinates,
+                                               mlir::ValueRange elements)>;
 
 /// A map over \p shape, whose elements have the type that \p body gives.
-mlir::Value createMap(mlir::ImplicitLocOpBuilder &builder, llvm::ArrayRef<int64_t> shape, mlir::ValueRange inputs, MapBody body);
+mlir::Value createMap(mlir::ImplicitLocOpBuilder &builder,
+                      llvm::ArrayRef<int64_t> shape, mlir::ValueRange inputs,
+                      MapBody body);
 
 /// A tile whose elements are all \p scalar.
 mlir::Value createSplat(mlir::OpBuilder &builder, mlir::Location loc,
@@ -99,7 +102,7 @@ struct Access {
   /// That of a load, a store, a gather or a scatter.
   static std::optional<Access> of(mlir::Operation *op);
 
-/// The tile axis that runs along the tensor's unit-stride dimension.
+  /// The tile axis that runs along the tensor's unit-stride dimension.
   std::optional<unsigned> contiguousAxis() const;
   /// Checks that \p op may move a \p tile this way.
   mlir::LogicalResult verify(mlir::Operation *op,
@@ -109,9 +112,9 @@ struct Access {
   mlir::ValueRange origin;
   llvm::ArrayRef<int64_t> axes;
   llvm::SmallVector<bool> masked;
-llvm::SmallVector<int64_t> shift;
-/// Of a gather or a scatter; may be null.
-mlir::Value mask;
+  llvm::SmallVector<int64_t> shift;
+  /// Of a gather or a scatter; may be null.
+  mlir::Value mask;
   int64_t width;
 };
 

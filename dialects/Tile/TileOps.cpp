@@ -30,14 +30,18 @@ Side tile::sideOf(OpOperand &operand) {
 }
 
 bool tile::isNarrower(RankedTensorType narrow, RankedTensorType wide) {
-  if (isa_and_present<LayoutAttr>(narrow.getEncoding()) && isa_and_present<LayoutAttr>(wide.getEncoding()))
+  if (isa_and_present<LayoutAttr>(narrow.getEncoding()) &&
+      isa_and_present<LayoutAttr>(wide.getEncoding()))
     return layoutOf(wide).narrowTo(narrow.getShape()) == layoutOf(narrow);
   return narrow.getEncoding() == wide.getEncoding() &&
-         llvm::equal(narrow.getShape(), wide.getShape(), [](int64_t few, int64_t many) { return many % few == 0; });
+         llvm::equal(narrow.getShape(), wide.getShape(),
+                     [](int64_t few, int64_t many) { return many % few == 0; });
 }
 
-Value tile::createMap(ImplicitLocOpBuilder &builder, ArrayRef<int64_t> shape, ValueRange inputs, MapBody body) {
-  auto map = MapOp::create(builder, RankedTensorType::get(shape, builder.getI1Type()), inputs);
+Value tile::createMap(ImplicitLocOpBuilder &builder, ArrayRef<int64_t> shape,
+                      ValueRange inputs, MapBody body) {
+  auto map = MapOp::create(
+      builder, RankedTensorType::get(shape, builder.getI1Type()), inputs);
   OpBuilder::InsertionGuard guard(builder);
   Block *block = builder.createBlock(&map.getBodyRegion());
   for (size_t axis = 0; axis < shape.size(); ++axis)
@@ -63,7 +67,8 @@ Value tile::createSplat(OpBuilder &builder, Location loc, RankedTensorType type,
 
 std::optional<Access> Access::of(Operation *op) {
   return TypeSwitch<Operation *, std::optional<Access>>(op)
-      .Case<LoadOp, StoreOp, GatherOp, ScatterOp>([](auto access) { return Access(access); })
+      .Case<LoadOp, StoreOp, GatherOp, ScatterOp>(
+          [](auto access) { return Access(access); })
       .Default(std::nullopt);
 }
 
@@ -89,15 +94,19 @@ LogicalResult Access::verify(Operation *op, RankedTensorType tile) const {
       (width > 1 && !contiguousAxis()))
     return op->emitOpError(
         "has a width that the tensor's strides and alignment do not allow");
-  for (Value operand : llvm::concat<Value>(origin, ValueRange(mask ? ArrayRef(mask) : ArrayRef<Value>()))) {
+  for (Value operand : llvm::concat<Value>(
+           origin, ValueRange(mask ? ArrayRef(mask) : ArrayRef<Value>()))) {
     if (!isTile(operand))
       continue;
-    if (!isNarrower(typeOf(operand), tile) || !typeOf(operand).getElementType().isInteger(operand == mask ? 1 : 64))
-      return op->emitOpError("needs subscripts of i64 and a mask of i1 that broadcast to its tile");
+    if (!isNarrower(typeOf(operand), tile) ||
+        !typeOf(operand).getElementType().isInteger(operand == mask ? 1 : 64))
+      return op->emitOpError("needs subscripts of i64 and a mask of i1 that "
+                             "broadcast to its tile");
     if (width > 1 && typeOf(operand).getDimSize(*contiguousAxis()) > 1)
-      return op->emitOpError("has a subscript or a mask that varies within a run");
+      return op->emitOpError(
+          "has a subscript or a mask that varies within a run");
   }
-auto layout = dyn_cast_if_present<LayoutAttr>(tile.getEncoding());
+  auto layout = dyn_cast_if_present<LayoutAttr>(tile.getEncoding());
   if (layout && layout.getLayout().isOpaque())
     return op->emitOpError("cannot address the elements of an opaque layout");
   return success();
@@ -156,8 +165,8 @@ static LogicalResult verifyScalarBody(Operation *op, Block &body,
     return op->emitOpError(
         "has a body whose arguments do not match the operands");
   auto yield = dyn_cast<YieldOp>(body.back());
-  if (!yield ||
-      yield.getValues().getTypes() != TypeRange(getElementTypeOrSelf(op->getResult(0))))
+  if (!yield || yield.getValues().getTypes() !=
+                    TypeRange(getElementTypeOrSelf(op->getResult(0))))
     return op->emitOpError("must yield one element of the result");
   return success();
 }
@@ -166,7 +175,8 @@ LogicalResult MapOp::verifyRegions() {
   RankedTensorType type = typeOf(getResult());
   for (Value input : getInputs())
     if (!isNarrower(typeOf(input), type))
- return emitOpError("needs inputs of the result's shape and layout, or narrower ones");
+      return emitOpError(
+          "needs inputs of the result's shape and layout, or narrower ones");
   if (failed(verifyScalarBody(*this, *getBody(), type.getRank())))
     return failure();
   if (hasLayout(getResult()) && layoutOf(type).isOpaque() &&
@@ -180,20 +190,25 @@ LogicalResult MapOp::verifyRegions() {
 /// that each of \p tuples is empty or such a tuple, of one shape and layout.
 static LogicalResult verifyMerging(Operation *op, ArrayRef<ValueRange> tuples) {
   auto elementsOf = [](ValueRange tiles) {
-    return llvm::map_to_vector(tiles, [](Value tile) { return getElementTypeOrSelf(tile); });
+    return llvm::map_to_vector(
+        tiles, [](Value tile) { return getElementTypeOrSelf(tile); });
   };
   SmallVector<Type> states = elementsOf(op->getResults()), twoStates = states;
   twoStates.append(states);
   Block &body = op->getRegion(0).front();
   auto yield = dyn_cast<YieldOp>(body.back());
-  if (tuples.front().empty() || !llvm::equal(body.getArgumentTypes(), twoStates) || !yield ||
+  if (tuples.front().empty() ||
+      !llvm::equal(body.getArgumentTypes(), twoStates) || !yield ||
       !llvm::equal(yield.getOperandTypes(), states))
     return op->emitOpError("needs a body that merges two tuples of states");
   for (ValueRange tuple : tuples)
-    if (!tuple.empty() && (elementsOf(tuple) != states || !llvm::all_equal(llvm::map_range(tuple, [&](Value tile) {
+    if (!tuple.empty() &&
+        (elementsOf(tuple) != states ||
+         !llvm::all_equal(llvm::map_range(tuple, [&](Value tile) {
            return typeOf(tile).clone(states.front());
          }))))
-      return op->emitOpError("needs tuples of its states, each of one shape and layout");
+      return op->emitOpError(
+          "needs tuples of its states, each of one shape and layout");
   return success();
 }
 
@@ -202,8 +217,9 @@ LogicalResult ReduceOp::verifyRegions() {
     return failure();
   if (!getInits().empty() && getInits().getTypes() != getResultTypes())
     return emitOpError("needs inits of the results' types");
-  
-  RankedTensorType source = typeOf(getInputs().front()), result = typeOf(getResult(0));
+
+  RankedTensorType source = typeOf(getInputs().front()),
+                   result = typeOf(getResult(0));
   if (!isNarrower(result, source))
     return emitOpError("needs results that are narrower than its inputs");
   return success();
@@ -213,17 +229,25 @@ LogicalResult ScanOp::verifyRegions() {
   if (failed(verifyMerging(*this, {getInputs(), getInits(), getTotals()})))
     return failure();
   RankedTensorType type = typeOf(getResult(0));
-  if (getInputs().getTypes() != getResultTypes() || getInits().empty() || getAxis() >= uint64_t(type.getRank()))
-    return emitOpError("needs inits, results of its inputs' types, and an axis of them");
-  if (!isNarrower(typeOf(getInits().front()), type) || typeOf(getInits().front()).getDimSize(getAxis()) != 1)
+  if (getInputs().getTypes() != getResultTypes() || getInits().empty() ||
+      getAxis() >= uint64_t(type.getRank()))
+    return emitOpError(
+        "needs inits, results of its inputs' types, and an axis of them");
+  if (!isNarrower(typeOf(getInits().front()), type) ||
+      typeOf(getInits().front()).getDimSize(getAxis()) != 1)
     return emitOpError("needs inits with one element along the axis");
-  if (hasLayout(getResult(0)) && layoutOf(type).contiguity(getAxis()) * layoutOf(type).threadsAlong(getAxis()) != type.getDimSize(getAxis()))
-    return emitOpError("needs a layout with one run for each thread along the axis");
+  if (hasLayout(getResult(0)) &&
+      layoutOf(type).contiguity(getAxis()) *
+              layoutOf(type).threadsAlong(getAxis()) !=
+          type.getDimSize(getAxis()))
+    return emitOpError(
+        "needs a layout with one run for each thread along the axis");
   return success();
 }
 
 LogicalResult ExtractOp::verify() {
-  if (hasLayout(getSource()) && layoutOf(getSource()).count(Layout::Register) != 1)
+  if (hasLayout(getSource()) &&
+      layoutOf(getSource()).count(Layout::Register) != 1)
     return emitOpError("needs a tile of which each thread holds one element");
   return success();
 }
@@ -290,7 +314,7 @@ LogicalResult ShareOp::verify() {
     shape[*getCluster()] = 1;
   if (typeOf(getSource()).getShape() != ArrayRef(shape))
     return emitOpError("cannot change the tile's shape");
-if (getStaging().getArrangement() == ein::Arrangement::None)
+  if (getStaging().getArrangement() == ein::Arrangement::None)
     return emitOpError("needs an arrangement in shared memory");
   return success();
 }

@@ -48,8 +48,7 @@ LogicalResult BufferType::verify(function_ref<InFlightDiagnostic()> emitError,
   auto layout = dyn_cast_if_present<tile::LayoutAttr>(tile.getEncoding());
   if (!layout || !layout.getLayout().isShared() || tile.getRank() == 0 ||
       ArrayRef(layout.getLayout().shape) != tile.getShape())
-    return emitError()
-           << "a buffer needs a tile with axes and a shared layout";
+    return emitError() << "a buffer needs a tile with axes and a shared layout";
   return success();
 }
 

@@ -43,8 +43,9 @@ unsigned warp::bufferNumberOf(Value tensor) {
 bool warp::suitsTma(const tile::Access &access, BufferType buffer) {
   const Layout &layout = buffer.getLayout();
   if (layout.rank() != 2)
- return false;
-unsigned rows = layout.rowAxis(); int64_t rowLength = powerOfTwoIn(layout.shape[rows]);
+    return false;
+  unsigned rows = layout.rowAxis();
+  int64_t rowLength = powerOfTwoIn(layout.shape[rows]);
   int64_t rowBytes = rowLength * buffer.getElementBytes();
   bool isDenseBox = layout == paddedLayout(layout.shape, rows, 0) &&
                     rowLength <= 256 && rowBytes % 16 == 0 &&
@@ -69,15 +70,21 @@ LogicalResult SlotOp::inferReturnTypes(MLIRContext *, std::optional<Location>,
 
 /// Checks that \p tile, placed at \p origin, is an aligned part of \p buffer.
 static LogicalResult verifyPart(Operation *op, Value tile, BufferType buffer,
-                                ArrayRef<int64_t> origin, int64_t width, std::optional<int64_t> clusterAxis = {}) {
+                                ArrayRef<int64_t> origin, int64_t width,
+                                std::optional<int64_t> clusterAxis = {}) {
   RankedTensorType part = tile::typeOf(tile), whole = buffer.getTile();
   if (!tile::hasLayout(tile) ||
-      part.getElementType() != whole.getElementType() || part.getRank() != whole.getRank() || int64_t(origin.size()) != whole.getRank())
+      part.getElementType() != whole.getElementType() ||
+      part.getRank() != whole.getRank() ||
+      int64_t(origin.size()) != whole.getRank())
     return op->emitOpError(
         "needs a tile with a layout, of the buffer's type and rank");
-  for (auto [axis, start, extent, limit] : llvm::enumerate(origin, part.getShape(), whole.getShape()))
- if (int64_t(axis) == clusterAxis ? start != 0 || limit != 1 : start < 0 || start % extent || limit % extent || start >= limit)
-return op->emitOpError("needs an aligned part of the buffer");
+  for (auto [axis, start, extent, limit] :
+       llvm::enumerate(origin, part.getShape(), whole.getShape()))
+    if (int64_t(axis) == clusterAxis
+            ? start != 0 || limit != 1
+            : start < 0 || start % extent || limit % extent || start >= limit)
+      return op->emitOpError("needs an aligned part of the buffer");
   if (!llvm::isPowerOf2_64(width))
     return op->emitOpError("needs a width that is a power of two");
   if (tile::layoutOf(part).isOpaque() && buffer.getSwizzleBytes())
@@ -90,14 +97,16 @@ LogicalResult WriteOp::verify() {
   if (getValue().getType().getShape() !=
       getBuffer().getType().getTile().getShape())
     return emitOpError("must fill the whole buffer");
-  return verifyPart(*this, getValue(), getBuffer().getType(), Coord(getValue().getType().getRank(), 0), getWidth());
+  return verifyPart(*this, getValue(), getBuffer().getType(),
+                    Coord(getValue().getType().getRank(), 0), getWidth());
 }
 
 LogicalResult ReadOp::verify() {
   if (tile::hasLayout(getResult()) && tile::layoutOf(getResult()).isOpaque() &&
       !getMultiplicand())
     return emitOpError("needs to know what its WMMA fragments are for");
-  return verifyPart(*this, getResult(), getBuffer().getType(), getOrigin(), getWidth(), getCluster());
+  return verifyPart(*this, getResult(), getBuffer().getType(), getOrigin(),
+                    getWidth(), getCluster());
 }
 
 LogicalResult CopyAsyncOp::verify() {

@@ -12,8 +12,9 @@ using namespace mlir;
 using namespace heddle;
 
 /// Whether \p value is \p index plus something that varies with no \p indices.
-static bool isOffsetOf(Value value, Value index, ValueRange indices, IndexUses &uses) {
-if (value == index)
+static bool isOffsetOf(Value value, Value index, ValueRange indices,
+                       IndexUses &uses) {
+  if (value == index)
     return true;
   Operation *op = value.getDefiningOp();
   if (!isa_and_present<arith::AddIOp, arith::SubIOp>(op))
@@ -24,13 +25,19 @@ if (value == index)
   return !uses.usesAny(rhs, indices) && isOffsetOf(lhs, index, indices, uses);
 }
 
-SmallVector<int64_t> heddle::axesFollowedBy(ValueRange subscripts, ArrayRef<Value> indices, ValueRange varying, IndexUses &uses) {
+SmallVector<int64_t> heddle::axesFollowedBy(ValueRange subscripts,
+                                            ArrayRef<Value> indices,
+                                            ValueRange varying,
+                                            IndexUses &uses) {
   SmallVector<int64_t> axes;
   for (Value subscript : subscripts) {
-    const Value *index = llvm::find_if(indices, [&](Value candidate) { return isOffsetOf(subscript, candidate, varying, uses); });
+    const Value *index = llvm::find_if(indices, [&](Value candidate) {
+      return isOffsetOf(subscript, candidate, varying, uses);
+    });
     if (!uses.usesAny(subscript, varying))
       axes.push_back(-1);
-    else if (index == indices.end() || llvm::is_contained(axes, index - indices.begin()))
+    else if (index == indices.end() ||
+             llvm::is_contained(axes, index - indices.begin()))
       axes.push_back(irregular);
     else
       axes.push_back(index - indices.begin());
@@ -40,11 +47,16 @@ SmallVector<int64_t> heddle::axesFollowedBy(ValueRange subscripts, ArrayRef<Valu
 
 bool heddle::isPaddedWithZeros(ein::LoadOp load) {
   Value padding = load.getPadding();
-  return !load.getChecked() && (!padding || matchPattern(padding, m_Zero()) || matchPattern(padding, m_PosZeroFloat()));
+  return !load.getChecked() && (!padding || matchPattern(padding, m_Zero()) ||
+                                matchPattern(padding, m_PosZeroFloat()));
 }
 
-static bool isRectangle(ein::LoadOp load, ArrayRef<Value> indices, IndexUses &uses) {
-  return isPaddedWithZeros(load) && !llvm::is_contained(axesFollowedBy(load.getSubscripts(), indices, indices, uses), irregular);
+static bool isRectangle(ein::LoadOp load, ArrayRef<Value> indices,
+                        IndexUses &uses) {
+  return isPaddedWithZeros(load) &&
+         !llvm::is_contained(
+             axesFollowedBy(load.getSubscripts(), indices, indices, uses),
+             irregular);
 }
 
 SmallVector<ein::LoadOp> heddle::loadsBehind(Value value) {
@@ -191,7 +203,8 @@ private:
       operand.contiguousAxis = side;
     auto load = value.getDefiningOp<ein::LoadOp>();
     if (load &&
-        isRectangle(load, {axes[side], reduce.getTerm().getArgument(depthIndex)}, uses))
+        isRectangle(
+            load, {axes[side], reduce.getTerm().getArgument(depthIndex)}, uses))
       operand.plainLoad = load;
     return operand;
   }

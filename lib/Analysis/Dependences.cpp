@@ -62,14 +62,18 @@ Value heddle::cloneSlice(OpBuilder &builder, Value value, Operation *scope,
 }
 
 bool heddle::dependsOnData(Value value) {
-  return llvm::any_of(backwardSlice(value.getDefiningOp(), [](Value) { return false; }), [](Operation *op) {
-    return op->walk([](ein::LoadOp) { return WalkResult::interrupt(); }).wasInterrupted();
-  });
+  return llvm::any_of(
+      backwardSlice(value.getDefiningOp(), [](Value) { return false; }),
+      [](Operation *op) {
+        return op->walk([](ein::LoadOp) { return WalkResult::interrupt(); })
+            .wasInterrupted();
+      });
 }
 
 bool IndexUses::uses(Value value, Value index) {
   Operation *op = value.getDefiningOp();
-  if (!op || value == index) return value == index;
+  if (!op || value == index)
+    return value == index;
   if (auto found = known.find({value, index}); found != known.end())
     return found->second;
   bool result = llvm::any_of(inputsOf(op),

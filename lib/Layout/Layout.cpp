@@ -203,11 +203,14 @@ Layout Layout::truncate(unsigned axis, int64_t extent) const {
 }
 
 int64_t Layout::threadsAlong(unsigned axis) const {
-  return int64_t(1) << llvm::count_if(threadBases(), [&](const Coord &basis) { return basis[axis] != 0; });
+  return int64_t(1) << llvm::count_if(threadBases(), [&](const Coord &basis) {
+           return basis[axis] != 0;
+         });
 }
 
 bool Layout::crossesWarps(unsigned axis) const {
-  return llvm::any_of(bases[Warp], [&](const Coord &basis) { return basis[axis] != 0; });
+  return llvm::any_of(bases[Warp],
+                      [&](const Coord &basis) { return basis[axis] != 0; });
 }
 
 Layout Layout::collapse(unsigned axis, Input last) const {
@@ -225,7 +228,8 @@ Layout Layout::collapse(unsigned axis, Input last) const {
 
 std::optional<Layout> Layout::narrowTo(ArrayRef<int64_t> narrower) const {
   Layout result = *this;
-  for (unsigned axis : llvm::seq<unsigned>(std::min(shape.size(), narrower.size())))
+  for (unsigned axis :
+       llvm::seq<unsigned>(std::min(shape.size(), narrower.size())))
     for (Input last : {Register, Lane, Warp})
       if (result.shape[axis] > narrower[axis])
         result = result.collapse(axis, last);

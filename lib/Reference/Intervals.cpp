@@ -134,8 +134,8 @@ static Real addFunctionError(Op op, ElementType type, Accuracy accuracy,
   case Op::Exp2:
     // The operand may be scaled, or have a running maximum taken from it.
     relative += std::min(size, 1024.0) * unit;
-// The hardware flushes subnormal results.
-absolute = image.value < 0x1p-125 ? 0x1p-126 : 0;
+    // The hardware flushes subnormal results.
+    absolute = image.value < 0x1p-125 ? 0x1p-126 : 0;
     break;
   case Op::Pow:
     relative *= isApproximate ? 128 : 1;

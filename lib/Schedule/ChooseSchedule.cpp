@@ -98,8 +98,9 @@ static LogicalResult checkAllHonoured(ein::KernelOp kernel,
               << contraction->spell(key).substr(strlen(key) + 1)
               << " or the like";
       else
-        error << "no statement can share '" << extent.getIndex() << "' among its threads that way";
-error << "; `" << extent.getIndex() << " = 1` would work";
+        error << "no statement can share '" << extent.getIndex()
+              << "' among its threads that way";
+      error << "; `" << extent.getIndex() << " = 1` would work";
     }
 
   for (ein::StagingAttr asked : request.shared)
@@ -111,19 +112,24 @@ error << "; `" << extent.getIndex() << " = 1` would work";
         }))
       refuse(keyOf(asked))
           << "'" << asked.getTensor()
-          << "' is no operand of a contraction, or shares its tile with a "
-             "tensor "
-             "that has a directive already; leaving it out would work";
+          << "' is neither an operand of a contraction, with a tile of its "
+             "own, nor a row that one tile holds for several reductions; "
+             "leaving it out would work";
 
   auto isUnused = [&](auto field) {
-    return llvm::none_of(chosen, [&](const Schedule &schedule) { return schedule.*field == request.*field; });
+    return llvm::none_of(chosen, [&](const Schedule &schedule) {
+      return schedule.*field == request.*field;
+    });
   };
   if (request.cluster > 1 && isUnused(&Schedule::cluster))
-    refuse("cluster") << "`cluster` applies to a reduction that is no contraction or scan, and whose range is the same for a whole tile; `cluster 1` would work";
+    refuse("cluster") << "`cluster` applies to a reduction that is no "
+                         "contraction or scan, and whose range is the same for "
+                         "a whole tile; `cluster 1` would work";
   if (request.stream == true && isUnused(&Schedule::stream))
-    refuse("stream") << "`stream` applies to a statement with no contraction; `stream off` would work";
+    refuse("stream") << "`stream` applies to a statement with no contraction; "
+                        "`stream off` would work";
 
-if (hasContraction)
+  if (hasContraction)
     return success(isHonoured);
   for (auto [key, isAsked, neutral] :
        {std::tuple("prefetch", request.prefetch > 1, "1"),
@@ -147,10 +153,12 @@ static Schedule spellOut(ein::StageOp stage) {
     return schedule;
   IndexUses uses;
   for (const StageAxis &axis : findAxes(stage, findSweeps(stage, uses)))
-    for (Schedule::Extents *extents : {&schedule.tile, &schedule.registers, &schedule.warps})
+    for (Schedule::Extents *extents :
+         {&schedule.tile, &schedule.registers, &schedule.warps})
       if (std::optional<int64_t> value = lookup(*extents, axis.names.front()))
         for (StringRef name : llvm::drop_begin(axis.names))
-          extents->push_back(ein::ExtentAttr::get(stage.getContext(), name, *value));
+          extents->push_back(
+              ein::ExtentAttr::get(stage.getContext(), name, *value));
   return schedule;
 }
 
@@ -161,11 +169,18 @@ static void remarkOnSerialReductions(ein::StageOp stage) {
   IntegerAnalysis integers;
   SmallVector<Sweep> sweeps = findSweeps(stage, uses);
   stage.walk([&](ein::ReduceOp reduce) {
-    auto isShort = [&](Value lower, Value upper) { return integers.typicalLengthOf(lower, upper) <= shortLength; };
-    if (!reduce.getScan() && llvm::none_of(sweeps, [&](Sweep &sweep) { return sweep.op == reduce; }) &&
+    auto isShort = [&](Value lower, Value upper) {
+      return integers.typicalLengthOf(lower, upper) <= shortLength;
+    };
+    if (!reduce.getScan() &&
+        llvm::none_of(sweeps,
+                      [&](Sweep &sweep) { return sweep.op == reduce; }) &&
         !llvm::equal(reduce.getLower(), reduce.getUpper(), isShort))
-      emitRemark(reduce.getLoc()) << "one thread does all of the reduction over '" << reduce.getIndexName(0)
-          << "', as it is inside a branch or another range; a `let` for it, with `store`, would share it out";
+      emitRemark(reduce.getLoc())
+          << "one thread does all of the reduction over '"
+          << reduce.getIndexName(0)
+          << "', as it is inside a branch or another range; a `let` for it, "
+             "with `store`, would share it out";
   });
 }
 
@@ -191,8 +206,8 @@ struct ChooseSchedule : heddle::impl::ChooseSchedulePassBase<ChooseSchedule> {
       }
       chosen.push_back(spellOut(stage));
       if (!chosen.back().mma)
- remarkOnSerialReductions(stage);
-}
+        remarkOnSerialReductions(stage);
+    }
     if (!chosen.empty() && failed(checkAllHonoured(kernel, request, chosen)))
       return signalPassFailure();
     kernel.removeRequestAttr();

@@ -42,9 +42,9 @@ public:
   int64_t typicalSteps() const;
   /// Whether no sweep ever needs a second step.
   bool isResident() const;
-/// Whether rows can, and had better, wait in shared memory between sweeps.
-bool canParkRows() const { return isReread && isResident(); }
-bool shouldParkRows() const;
+  /// Whether rows can, and had better, wait in shared memory between sweeps.
+  bool canParkRows() const { return isReread && isResident(); }
+  bool shouldParkRows() const;
   /// Whether a later sweep hopes to find the row in a cache.
   bool rereadsFromCache() const { return isReread && typicalSteps() > 1; }
   /// Whether blocks can take turns along the first inner axis.
@@ -62,8 +62,8 @@ bool shouldParkRows() const;
   int64_t cluster = 1;
   /// The elements in a full-width access of the widest type.
   int64_t run = 1;
-/// What the main inputs take for each element of the tile.
-int64_t bytesPerPoint = 0;
+  /// What the main inputs take for each element of the tile.
+  int64_t bytesPerPoint = 0;
   /// Whether a sweep's range differs within a tile.
   bool isRagged = false;
   /// Whether scalar code has loops, so that a thread should have few elements.

@@ -158,20 +158,34 @@ static std::optional<Refusal> chooseCluster(Distribution &distribution,
 
 /// Shared memory turns a tile that is read one way and used another, or holds
 /// rows that would take too many registers.
-static void chooseStaging(ein::StageOp stage, const Distribution &distribution, const Schedule &request, Schedule &schedule) {
+static void chooseStaging(ein::StageOp stage, const Distribution &distribution,
+                          const Schedule &request, Schedule &schedule) {
   using ein::Arrangement;
   auto isAsked = [&](Arrangement arrangement) {
-    return llvm::any_of(request.shared, [&](ein::StagingAttr staging) { return staging.getArrangement() == arrangement; });
+    return llvm::any_of(request.shared, [&](ein::StagingAttr staging) {
+      return staging.getArrangement() == arrangement;
+    });
   };
   if (isAsked(Arrangement::None))
     return;
   bool canPark = distribution.canParkRows() && !*schedule.persist;
   for (ein::StagingAttr asked : request.shared)
-    if (canPark && asked.getArrangement() == Arrangement::Dense && !asked.getTransposed() &&
-        stage.walk([&](ein::LoadOp load) { return WalkResult(failure(ein::declarationOf(load.getTensor()).getName() == asked.getTensor())); }).wasInterrupted())
+    if (canPark && asked.getArrangement() == Arrangement::Dense &&
+        !asked.getTransposed() &&
+        stage
+            .walk([&](ein::LoadOp load) {
+              return WalkResult(
+                  failure(ein::declarationOf(load.getTensor()).getName() ==
+                          asked.getTensor()));
+            })
+            .wasInterrupted())
       schedule.shared.push_back(asked);
-  auto stageAll = [&](Arrangement arrangement) { schedule.shared.push_back(ein::StagingAttr::get(stage.getContext(), "", arrangement, 0, false)); };
-  if (request.usesHeuristic() && schedule.shared.empty() && canPark && distribution.shouldParkRows())
+  auto stageAll = [&](Arrangement arrangement) {
+    schedule.shared.push_back(
+        ein::StagingAttr::get(stage.getContext(), "", arrangement, 0, false));
+  };
+  if (request.usesHeuristic() && schedule.shared.empty() && canPark &&
+      distribution.shouldParkRows())
     stageAll(Arrangement::Dense);
   if (!schedule.shared.empty())
     schedule.copy = ein::Copy::Async;
@@ -202,7 +216,7 @@ static Planned plan(ein::StageOp stage, const Schedule &request,
   schedule.stream = request.stream.value_or(request.usesHeuristic() &&
                                             distribution.rereadsFromCache());
   chooseStaging(stage, distribution, request, schedule);
-if (distribution.cluster > 1)
+  if (distribution.cluster > 1)
     schedule.cluster = distribution.cluster;
   auto add = [&](Schedule::Extents &extents, StringRef name, int64_t value) {
     extents.push_back(ein::ExtentAttr::get(stage.getContext(), name, value));
@@ -237,11 +251,16 @@ if (distribution.cluster > 1)
               architecture.warpsPerProcessor / std::max<int64_t>(warps, 2),
               warps)};
   } else if (schedule.copy) {
-// As many blocks as shared memory holds, if each thread keeps 80 registers.
-constexpr int64_t mostWarps = 24;
-int64_t bytes = distribution.threads() * distribution.elementsPerThread() * distribution.bytesPerPoint;
-schedule.occupancy = std::max<int64_t>(std::min(architecture.sharedPerBlock / (bytes + 4 * Architecture::reservedShared), mostWarps / warps), 1);
-} else if (*schedule.persist) {
+    // As many blocks as shared memory holds, if each thread keeps 80 registers.
+    constexpr int64_t mostWarps = 24;
+    int64_t bytes = distribution.threads() * distribution.elementsPerThread() *
+                    distribution.bytesPerPoint;
+    schedule.occupancy = std::max<int64_t>(
+        std::min(architecture.sharedPerBlock /
+                     (bytes + 4 * Architecture::reservedShared),
+                 mostWarps / warps),
+        1);
+  } else if (*schedule.persist) {
     schedule.occupancy = std::clamp<int64_t>(32 / warps, 1, 16);
   }
   return schedule;

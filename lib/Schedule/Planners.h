@@ -23,7 +23,8 @@ std::optional<Planned> planContraction(ein::StageOp stage,
                                        const Architecture &architecture);
 
 /// For any other stage.
-Planned planSweeps(ein::StageOp stage, const Schedule &request, const Architecture &architecture);
+Planned planSweeps(ein::StageOp stage, const Schedule &request,
+                   const Architecture &architecture);
 
 } // namespace heddle
 

@@ -28,8 +28,8 @@ Schedule::Schedule(ein::ScheduleAttr attr) {
   group = attr.getGroup();
   occupancy = attr.getOccupancy();
   heuristic = attr.getHeuristic();
-cluster = attr.getCluster();
-stream = attr.getStream();
+  cluster = attr.getCluster();
+  stream = attr.getStream();
 }
 
 ein::ScheduleAttr Schedule::toAttr(MLIRContext *context) const {
@@ -53,8 +53,8 @@ static void forEachDirective(ScheduleT &schedule, Visit visit) {
   visit("persist", schedule.persist);
   visit("group", schedule.group);
   visit("occupancy", schedule.occupancy);
-visit("cluster", schedule.cluster);
-visit("stream", schedule.stream);
+  visit("cluster", schedule.cluster);
+  visit("stream", schedule.stream);
 }
 
 std::string heddle::keyOf(ein::StagingAttr staging) {

@@ -37,8 +37,8 @@ struct Schedule {
   std::optional<bool> persist;
   std::optional<int64_t> group, occupancy;
   std::optional<bool> heuristic;
-std::optional<int64_t> cluster;
-std::optional<bool> stream;
+  std::optional<int64_t> cluster;
+  std::optional<bool> stream;
 };
 
 inline std::optional<int64_t> lookup(const Schedule::Extents &extents,

@@ -14,9 +14,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -100,7 +100,8 @@ static bool linkLibdevice(Module &module) {
 static void describeInstructions(Module &module) {
   for (Function &function : module)
     for (Instruction &instruction : instructions(function))
-      if (auto *call = dyn_cast<CallInst>(&instruction); call && call->isInlineAsm()) {
+      if (auto *call = dyn_cast<CallInst>(&instruction);
+          call && call->isInlineAsm()) {
         auto *text = cast<InlineAsm>(call->getCalledOperand());
         call->setDoesNotThrow();
         if (text->getAsmString().contains(".aligned"))
@@ -168,19 +169,22 @@ static void optimize(Module &module, TargetMachine &machine) {
       .run(module, modules);
 }
 
-/// The upper `bf16` of a word is an `f32` once the lower is cleared, which takes
-/// one instruction where the back end would spend two.
+/// The upper `bf16` of a word is an `f32` once the lower is cleared, which
+/// takes one instruction where the back end would spend two.
 static void widenUpperHalves(Module &module) {
   using namespace PatternMatch;
   for (Function &function : module)
     for (Instruction &wide : make_early_inc_range(instructions(function))) {
       Value *pair = nullptr;
-      if (!match(&wide, m_FPExt(m_ExtractElt(m_Value(pair), m_One()))) || !wide.getType()->isFloatTy() ||
-          pair->getType() != FixedVectorType::get(Type::getBFloatTy(module.getContext()), 2))
+      if (!match(&wide, m_FPExt(m_ExtractElt(m_Value(pair), m_One()))) ||
+          !wide.getType()->isFloatTy() ||
+          pair->getType() !=
+              FixedVectorType::get(Type::getBFloatTy(module.getContext()), 2))
         continue;
       IRBuilder<> builder(&wide);
       Value *word = builder.CreateBitCast(pair, builder.getInt32Ty());
-      wide.replaceAllUsesWith(builder.CreateBitCast(builder.CreateAnd(word, 0xffff0000), wide.getType()));
+      wide.replaceAllUsesWith(builder.CreateBitCast(
+          builder.CreateAnd(word, 0xffff0000), wide.getType()));
       wide.eraseFromParent();
     }
 }
@@ -224,7 +228,7 @@ mlir::FailureOr<std::string> heddle::translateToPtx(mlir::ModuleOp source,
     return source.emitError("could not link libdevice");
   inlineEveryCallee(*module);
   optimize(*module, *machine);
-widenUpperHalves(*module);
+  widenUpperHalves(*module);
 
   SmallString<0> ptx;
   raw_svector_ostream out(ptx);

@@ -25,7 +25,10 @@ constexpr int64_t irregular = -2;
 
 /// For each subscript, as `tile.load` has it: the one of \p indices that it
 /// follows, or -1 if it uses none of \p varying, which includes those.
-llvm::SmallVector<int64_t> axesFollowedBy(mlir::ValueRange subscripts, llvm::ArrayRef<mlir::Value> indices, mlir::ValueRange varying, IndexUses &uses);
+llvm::SmallVector<int64_t> axesFollowedBy(mlir::ValueRange subscripts,
+                                          llvm::ArrayRef<mlir::Value> indices,
+                                          mlir::ValueRange varying,
+                                          IndexUses &uses);
 
 /// Whether it is right, and enough, for \p load to give 0 outside its tensor.
 bool isPaddedWithZeros(ein::LoadOp load);

@@ -50,7 +50,9 @@ public:
 
   /// Has \p value count as constant in \p index, as `i // 64` is within a tile.
   /// Nothing may have been asked yet.
-  void ignore(mlir::Value value, mlir::Value index) { known[{value, index}] = false; }
+  void ignore(mlir::Value value, mlir::Value index) {
+    known[{value, index}] = false;
+  }
 
 private:
   llvm::DenseMap<std::pair<mlir::Value, mlir::Value>, bool> known;

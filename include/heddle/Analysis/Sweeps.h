@@ -19,8 +19,8 @@
 
 namespace heddle {
 
-/// A reduction over `0..i + 1`, or in reverse over `i..n`, where `i` is an index
-/// of its stage that the term does not use, and `n` the extent of `i`.
+/// A reduction over `0..i + 1`, or in reverse over `i..n`, where `i` is an
+/// index of its stage that the term does not use, and `n` the extent of `i`.
 struct Scan {
   /// \p reduce must be marked as one.
   explicit Scan(ein::ReduceOp reduce);
@@ -54,8 +54,8 @@ struct Sweep {
   bool variesWith(mlir::Value index, IndexUses &uses) const;
   /// Whether a bound comes from memory.
   bool followsData() const;
-/// The reads behind the bounds that the stage's own stores could overwrite.
-llvm::SmallVector<ein::LoadOp> findEndangeredBounds() const;
+  /// The reads behind the bounds that the stage's own stores could overwrite.
+  llvm::SmallVector<ein::LoadOp> findEndangeredBounds() const;
 };
 
 /// A stage's sweeps in order. The last is the stage's own, even with no ranges.
@@ -71,13 +71,14 @@ struct StageAxis {
 };
 
 /// The indices of \p stage that are not swept, and then the inner axes.
-llvm::SmallVector<StageAxis> findAxes(ein::StageOp stage, llvm::ArrayRef<Sweep> sweeps);
+llvm::SmallVector<StageAxis> findAxes(ein::StageOp stage,
+                                      llvm::ArrayRef<Sweep> sweeps);
 
 /// The subscript of a load or a store along its tensor's unit stride, or null.
 mlir::Value unitSubscriptOf(mlir::Operation *access);
 
-/// The only op in \p branch, if that is an `scf.if` with no results and no other
-/// arm; else null.
+/// The only op in \p branch, if that is an `scf.if` with no results and no
+/// other arm; else null.
 mlir::Operation *guardedBy(mlir::Operation *branch);
 
 } // namespace heddle

@@ -106,8 +106,8 @@ struct Layout {
 
   /// The threads that hold different positions along \p axis.
   int64_t threadsAlong(unsigned axis) const;
-/// Whether warps hold different positions along \p axis.
-bool crossesWarps(unsigned axis) const;
+  /// Whether warps hold different positions along \p axis.
+  bool crossesWarps(unsigned axis) const;
   /// What is left when the positions along \p axis that differ only in the
   /// inputs up to \p last become one. No thread has to move anything to keep
   /// its share, so this is the layout of a reduction and of a broadcast.

@@ -23,8 +23,8 @@ struct Architecture {
   /// The first entry is for `f32` FMA.
   std::array<int64_t, 4> multiplyAdds;
   bool hasTma;
-/// The most blocks in a cluster; 1 where there are none.
-int64_t blocksPerCluster;
+  /// The most blocks in a cluster; 1 where there are none.
+  int64_t blocksPerCluster;
 
   static constexpr int64_t registersPerProcessor = 65536;
   static constexpr int64_t registersPerThread = 255;

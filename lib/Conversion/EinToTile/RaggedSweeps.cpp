@@ -23,7 +23,7 @@ using namespace mlir;
 using namespace heddle;
 
 /// The terms after which a row is worth the barriers that sharing it takes.
-constexpr int64_t usualHead = 48;
+constexpr int64_t usualHead = 72;
 /// The steps of a whole block after which a row is a giant.
 constexpr int64_t giantSteps = 8;
 
@@ -62,7 +62,9 @@ static Value stepsIn(Arithmetic &builder, Value length, int64_t stride) {
 /// A long row is done with its index as a scalar, which no tile of an earlier
 /// sweep could follow. Its bounds are read again, also by other blocks.
 bool SweepTiler::canShareLongRows(const Sweep &sweep) {
-  return sweep.ranges.size() == 1 && sweep.followsData() && llvm::has_single_bit(raggedAxesOf(sweep)) && quotients.empty() && sweep.findEndangeredBounds().empty() &&
+  return sweep.ranges.size() == 1 && sweep.followsData() &&
+         llvm::has_single_bit(raggedAxesOf(sweep)) && quotients.empty() &&
+         sweep.findEndangeredBounds().empty() &&
          llvm::none_of(backwardSlice(sweep.op, ein::isHostValue),
                        [&](Operation *op) {
                          return op != sweep.op && isa<ein::ReduceOp>(op);
@@ -74,24 +76,37 @@ int64_t SweepTiler::extentOf(const Sweep &sweep) {
   return inner ? axes[llvm::countr_zero(inner)].extent : 1;
 }
 
-int64_t SweepTiler::headOf(const Sweep &sweep) { return llvm::alignTo(getenv("HEAD") ? atoi(getenv("HEAD")) : usualHead, extentOf(sweep)); }
+int64_t SweepTiler::headOf(const Sweep &sweep) {
+  return llvm::alignTo(usualHead, extentOf(sweep));
+}
 
-Value SweepTiler::buildLengths(TileBuilder &rows, const Sweep &sweep, AxisSet spanned) {
+Value SweepTiler::buildLengths(TileBuilder &rows, const Sweep &sweep,
+                               AxisSet spanned) {
   const Sweep::Range &range = sweep.ranges.front();
-  Value zero = builder.i64(0), starts = rows.buildFilled(range.lower, spanned, spanned, zero);
-  return tile::createMap(builder, rows.shapeOf(spanned), {starts, rows.buildFilled(range.upper, spanned, spanned, zero)},
-      [&](ValueRange, ValueRange bounds) { return lengthOf(builder, bounds[0], bounds[1], positionTypeOf(builder, range, integers)); });
+  Value zero = builder.i64(0),
+        starts = rows.buildFilled(range.lower, spanned, spanned, zero);
+  return tile::createMap(
+      builder, rows.shapeOf(spanned),
+      {starts, rows.buildFilled(range.upper, spanned, spanned, zero)},
+      [&](ValueRange, ValueRange bounds) {
+        return lengthOf(builder, bounds[0], bounds[1],
+                        positionTypeOf(builder, range, integers));
+      });
 }
 
 //===----------------------------------------------------------------------===//
 // Heads
 //===----------------------------------------------------------------------===//
 
-SweepTiler::Tiles SweepTiler::buildRagged(TileBuilder &rows, const Sweep &sweep, AxisSet kept) {
+SweepTiler::Tiles SweepTiler::buildRagged(TileBuilder &rows, const Sweep &sweep,
+                                          AxisSet kept) {
   const Sweep::Range &range = sweep.ranges.front();
-  AxisSet inner = innerAxesOf(sweep), ragged = rows.axesOf(range.lower) | rows.axesOf(range.upper);
-  int64_t extent = extentOf(sweep), head = canShareLongRows(sweep) ? headOf(sweep) : 0;
-  Value starts = rows.buildFilled(range.lower, ragged, ragged, builder.i64(0)), lengths = buildLengths(rows, sweep, ragged);
+  AxisSet inner = innerAxesOf(sweep),
+          ragged = rows.axesOf(range.lower) | rows.axesOf(range.upper);
+  int64_t extent = extentOf(sweep),
+          head = canShareLongRows(sweep) ? headOf(sweep) : 0;
+  Value starts = rows.buildFilled(range.lower, ragged, ragged, builder.i64(0)),
+        lengths = buildLengths(rows, sweep, ragged);
   Type type = getElementTypeOrSelf(lengths);
   Value longest = tile::ExtractOp::create(
       builder,
@@ -138,20 +153,31 @@ static Value exceeds(Arithmetic &builder, Value length, int64_t limit) {
 Value SweepTiler::findLongRows(TileBuilder &rows, const Sweep &sweep) {
   AxisSet ragged = raggedAxesOf(sweep);
   unsigned number = llvm::countr_zero(ragged);
-  Value marks = tile::createMap(builder, rows.shapeOf(ragged), buildLengths(rows, sweep, ragged), [&](ValueRange offsets, ValueRange length) {
-    Value mark = builder.select(exceeds(builder, length[0], headOf(sweep)), builder.add(offsets[number], 1), builder.i32(0));
-    return builder.select(exceeds(builder, length[0], giantSteps * axes[number].extent * extentOf(sweep)), builder.i32(axes[number].extent + 1), mark);
-  });
-  return tile::ExtractOp::create(builder, reduceWith<arith::MaxSIOp>(marks, {}, rows.shapeOf(0)));
+  Value marks = tile::createMap(
+      builder, rows.shapeOf(ragged), buildLengths(rows, sweep, ragged),
+      [&](ValueRange offsets, ValueRange length) {
+        Value mark =
+            builder.select(exceeds(builder, length[0], headOf(sweep)),
+                           builder.add(offsets[number], 1), builder.i32(0));
+        return builder.select(
+            exceeds(builder, length[0],
+                    giantSteps * axes[number].extent * extentOf(sweep)),
+            builder.i32(axes[number].extent + 1), mark);
+      });
+  return tile::ExtractOp::create(
+      builder, reduceWith<arith::MaxSIOp>(marks, {}, rows.shapeOf(0)));
 }
 
-SweepTiler::Tiles SweepTiler::buildLongRows(TileBuilder &rows, const Sweep &sweep, AxisSet kept, ValueRange results) {
+SweepTiler::Tiles SweepTiler::buildLongRows(TileBuilder &rows,
+                                            const Sweep &sweep, AxisSet kept,
+                                            ValueRange results) {
   const Sweep::Range &range = sweep.ranges.front();
   auto reduce = dyn_cast<ein::ReduceOp>(sweep.op);
   AxisSet inner = innerAxesOf(sweep), ragged = raggedAxesOf(sweep);
   unsigned number = llvm::countr_zero(ragged);
   const TileAxis &axis = axes[number];
-  int64_t extent = extentOf(sweep), stride = axis.extent * extent, head = headOf(sweep);
+  int64_t extent = extentOf(sweep), stride = axis.extent * extent,
+          head = headOf(sweep);
   Type type = positionTypeOf(builder, range, integers);
   kept &= ~ragged;
 
@@ -166,7 +192,8 @@ SweepTiler::Tiles SweepTiler::buildLongRows(TileBuilder &rows, const Sweep &swee
           length =
               lengthOf(builder, start, one.buildUniform(range.upper), type);
 
-    auto branch = scf::IfOp::create(builder, soFar.getTypes(), exceeds(builder, length, head),
+    auto branch = scf::IfOp::create(builder, soFar.getTypes(),
+                                    exceeds(builder, length, head),
                                     /*withElseRegion=*/!soFar.empty());
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointToStart(branch.thenBlock());
@@ -212,9 +239,13 @@ SweepTiler::Tiles SweepTiler::buildLongRows(TileBuilder &rows, const Sweep &swee
   };
 
   // The loop ends with the last long row, so it mostly has no steps.
-  Value end = builder.min(&sweep == scouted ? scoutedLongRows : findLongRows(rows, sweep), axis.extent);
+  Value end = builder.min(&sweep == scouted ? scoutedLongRows
+                                            : findLongRows(rows, sweep),
+                          axis.extent);
   if (axis.end)
-    end = builder.convert(builder.min(coordinate(end), builder.sub(axis.end, axis.origin)), end.getType());
+    end = builder.convert(
+        builder.min(coordinate(end), builder.sub(axis.end, axis.origin)),
+        end.getType());
   return buildLoop(builder.i32(0), end, results, buildRow);
 }
 
@@ -234,27 +265,45 @@ std::pair<Value, Value> SweepTiler::scoutAhead(const Sweep &sweep) {
   // The inner axis counts the tiles.
   Coord shape = ahead.shapeOf(ragged | inner);
   Type i32 = builder.getI32Type();
-  Value rows = tile::createMap(builder, shape, {}, [&](ValueRange offsets, ValueRange) {
-    Value row = builder.add(builder.mul(offsetAlong(builder, offsets, inner, i32), axis.extent), offsets[number]);
-    return builder.widen(builder.add(axis.origin, coordinate(row)));
-  });
-  Value end = stage.getExtents()[cast<BlockArgument>(axis.index).getArgNumber()];
-  ahead.sweep(axis.index, rows, tile::createMap(builder, shape, rows, [&](ValueRange, ValueRange row) { return builder.less(row[0], end); }));
+  Value rows =
+      tile::createMap(builder, shape, {}, [&](ValueRange offsets, ValueRange) {
+        Value row = builder.add(
+            builder.mul(offsetAlong(builder, offsets, inner, i32), axis.extent),
+            offsets[number]);
+        return builder.widen(builder.add(axis.origin, coordinate(row)));
+      });
+  Value end =
+      stage.getExtents()[cast<BlockArgument>(axis.index).getArgNumber()];
+  ahead.sweep(
+      axis.index, rows,
+      tile::createMap(builder, shape, rows, [&](ValueRange, ValueRange row) {
+        return builder.less(row[0], end);
+      }));
   Value lengths = buildLengths(ahead, sweep, ragged | inner);
   auto markGiants = [&](int64_t add, int64_t otherwise) {
-    return tile::createMap(builder, shape, lengths, [&](ValueRange offsets, ValueRange length) {
-      return builder.select(exceeds(builder, length[0], giantSteps * axis.extent * reach), builder.add(offsetAlong(builder, offsets, inner, i32), add), builder.i32(otherwise));
-    });
+    return tile::createMap(
+        builder, shape, lengths, [&](ValueRange offsets, ValueRange length) {
+          return builder.select(
+              exceeds(builder, length[0], giantSteps * axis.extent * reach),
+              builder.add(offsetAlong(builder, offsets, inner, i32), add),
+              builder.i32(otherwise));
+        });
   };
-  Value first = tile::ExtractOp::create(builder, reduceWith<arith::MinSIOp>(markGiants(0, reach), {}, ahead.shapeOf(0)));
-  return {first, tile::ExtractOp::create(builder, reduceWith<arith::MaxSIOp>(markGiants(1, 0), {}, ahead.shapeOf(0)))};
+  Value first = tile::ExtractOp::create(
+      builder,
+      reduceWith<arith::MinSIOp>(markGiants(0, reach), {}, ahead.shapeOf(0)));
+  return {first, tile::ExtractOp::create(
+                     builder, reduceWith<arith::MaxSIOp>(markGiants(1, 0), {},
+                                                         ahead.shapeOf(0)))};
 }
 
 void SweepTiler::buildScouted(ArrayRef<Value> bounds) {
   TileAxis &axis = axes[llvm::countr_zero(raggedAxesOf(*scouted))];
-  createLaunch(bounds, Scouts{cast<BlockArgument>(axis.index).getArgNumber(), extentOf(*scouted)});
+  createLaunch(bounds, Scouts{cast<BlockArgument>(axis.index).getArgNumber(),
+                              extentOf(*scouted)});
   Type i32 = builder.getI32Type();
-  auto visits = scf::IfOp::create(builder, TypeRange{i32, i32}, isScout, /*withElseRegion=*/true);
+  auto visits = scf::IfOp::create(builder, TypeRange{i32, i32}, isScout,
+                                  /*withElseRegion=*/true);
   builder.setInsertionPointToStart(visits.thenBlock());
   auto [first, end] = scoutAhead(*scouted);
   scf::YieldOp::create(builder, ValueRange{first, end});
@@ -262,13 +311,17 @@ void SweepTiler::buildScouted(ArrayRef<Value> bounds) {
   scf::YieldOp::create(builder, ValueRange{builder.i32(0), builder.i32(1)});
 
   builder.setInsertionPointAfter(visits);
-  buildLoop(visits.getResult(0), visits.getResult(1), {}, [&](Value visit, ValueRange) -> Tiles {
-    axis.origin = builder.add(axis.origin, builder.mul(coordinate(visit), axis.extent));
-    TileBuilder rows = startTile();
-    scoutedLongRows = findLongRows(rows, *scouted);
-    Value isOurs = builder.equal(builder.greater(scoutedLongRows, axis.extent), isScout);
-    builder.setInsertionPointToStart(scf::IfOp::create(builder, isOurs).thenBlock());
-    buildTile(rows);
-    return {};
-  });
+  buildLoop(visits.getResult(0), visits.getResult(1), {},
+            [&](Value visit, ValueRange) -> Tiles {
+              axis.origin = builder.add(
+                  axis.origin, builder.mul(coordinate(visit), axis.extent));
+              TileBuilder rows = startTile();
+              scoutedLongRows = findLongRows(rows, *scouted);
+              Value isOurs = builder.equal(
+                  builder.greater(scoutedLongRows, axis.extent), isScout);
+              builder.setInsertionPointToStart(
+                  scf::IfOp::create(builder, isOurs).thenBlock());
+              buildTile(rows);
+              return {};
+            });
 }

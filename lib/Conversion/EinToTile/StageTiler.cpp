@@ -43,26 +43,28 @@ void StageTiler::createLaunch(ArrayRef<Value> bounds,
     blocks = builder.mul(blocks, counts.back());
   }
   Value scoutCount = builder.i64(0);
-if (scouts) {
-  scoutCount = builder.ceilDiv(counts[scouts->number], scouts->reach);
-  for (auto [number, count] : llvm::enumerate(counts))
-    scoutCount = number == scouts->number ? scoutCount : builder.mul(scoutCount, count);
-  blocks = builder.add(blocks, scoutCount);
-}
-int64_t warps = 1; for (ein::ExtentAttr along : schedule.getWarps())
+  if (scouts) {
+    scoutCount = builder.ceilDiv(counts[scouts->number], scouts->reach);
+    for (auto [number, count] : llvm::enumerate(counts))
+      scoutCount = number == scouts->number ? scoutCount
+                                            : builder.mul(scoutCount, count);
+    blocks = builder.add(blocks, scoutCount);
+  }
+  int64_t warps = 1;
+  for (ein::ExtentAttr along : schedule.getWarps())
     warps *= along.getValue();
   auto launch = tile::LaunchOp::create(builder, stage.getName(), blocks, warps,
                                        schedule, nullptr, nullptr);
   Block *body = builder.createBlock(&launch.getBodyRegion(), {},
                                     builder.getI32Type(), stage.getLoc());
   Value block = body->getArgument(0);
-if (scouts) {
-  scoutCount = builder.convert(scoutCount, block.getType());
-  isScout = builder.within(block, scoutCount);
-  block = builder.select(isScout, block, builder.sub(block, scoutCount));
-}
-rank = builder.rem(block, cluster);
-placeBlock(builder.div(block, cluster), counts, scouts);
+  if (scouts) {
+    scoutCount = builder.convert(scoutCount, block.getType());
+    isScout = builder.within(block, scoutCount);
+    block = builder.select(isScout, block, builder.sub(block, scoutCount));
+  }
+  rank = builder.rem(block, cluster);
+  placeBlock(builder.div(block, cluster), counts, scouts);
 }
 
 /// Finds the block's tile. The last index varies fastest by default, and a
@@ -83,11 +85,14 @@ void StageTiler::placeBlock(Value block, ArrayRef<Value> hostCounts,
 
   size_t left = counts.size() - stage.getSweptIndices().size();
   // Rows go fastest then, so that blocks gather from the same columns at once.
-if (scouts) {
-  Value tiles = counts[scouts->number];
-  Value place = take(builder.select(isScout, builder.ceilDiv(tiles, scouts->reach), tiles), --left == 0);
-  places[scouts->number] = builder.select(isScout, builder.mul(place, scouts->reach), place);
-}
+  if (scouts) {
+    Value tiles = counts[scouts->number];
+    Value place = take(
+        builder.select(isScout, builder.ceilDiv(tiles, scouts->reach), tiles),
+        --left == 0);
+    places[scouts->number] =
+        builder.select(isScout, builder.mul(place, scouts->reach), place);
+  }
   if (int64_t group = schedule.getGroup().value_or(1); group > 1) {
     unsigned m = cast<BlockArgument>(axes[Lhs].index).getArgNumber();
     unsigned n = cast<BlockArgument>(axes[Rhs].index).getArgNumber();

@@ -31,17 +31,24 @@ protected:
 
   /// Gives the axes of the stage's own indices their origins, and goes on in
   /// the launch. Coordinates will reach \p bounds.
-  void createLaunch(llvm::ArrayRef<mlir::Value> bounds, std::optional<Scouts> scouts = {});
+  void createLaunch(llvm::ArrayRef<mlir::Value> bounds,
+                    std::optional<Scouts> scouts = {});
 
-  TileBuilder tileBuilder(const mlir::IRMapping &indices, llvm::ArrayRef<TileAxis> spanned) {
+  TileBuilder tileBuilder(const mlir::IRMapping &indices,
+                          llvm::ArrayRef<TileAxis> spanned) {
     return {builder, stage, uses, coordinateType, indices, spanned};
   }
-  mlir::Value materialize(mlir::Value scalar) { return cloneSlice(builder, scalar, stage, scalars); }
-  mlir::Value coordinate(mlir::Value value) { return builder.convert(value, coordinateType); }
+  mlir::Value materialize(mlir::Value scalar) {
+    return cloneSlice(builder, scalar, stage, scalars);
+  }
+  mlir::Value coordinate(mlir::Value value) {
+    return builder.convert(value, coordinateType);
+  }
   /// The axis of the stage's index \p number, or null.
   TileAxis *axisOf(unsigned number);
   mlir::LogicalResult refuseTile(ein::ExtentAttr extent) {
-    return stage.emitOpError("cannot tile '") << extent.getIndex() << "' as its schedule says";
+    return stage.emitOpError("cannot tile '")
+           << extent.getIndex() << "' as its schedule says";
   }
 
   ein::StageOp stage;
@@ -55,13 +62,14 @@ protected:
   mlir::IRMapping scalars;
   /// The block's number in its cluster.
   mlir::Value rank;
-/// Whether the block is a scout, where there are any. Its origin is then that of
-/// its first tile.
-mlir::Value isScout;
+  /// Whether the block is a scout, where there are any. Its origin is then that
+  /// of its first tile.
+  mlir::Value isScout;
 
 private:
   bool hasNarrowCoordinates(llvm::SmallVector<mlir::Value> bounds);
-  void placeBlock(mlir::Value block, llvm::ArrayRef<mlir::Value> counts, std::optional<Scouts> scouts);
+  void placeBlock(mlir::Value block, llvm::ArrayRef<mlir::Value> counts,
+                  std::optional<Scouts> scouts);
 };
 
 } // namespace heddle

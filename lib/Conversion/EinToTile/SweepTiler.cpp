@@ -69,7 +69,8 @@ LogicalResult SweepTiler::run() {
   stage.walk([&](ein::FloorDivOp quotient) {
     int64_t divisor = getConstantIntValue(quotient.getRhs()).value_or(0);
     for (const TileAxis &axis : axes)
-      if (quotient.getLhs() == axis.index && divisor > 0 && divisor % axis.extent == 0)
+      if (quotient.getLhs() == axis.index && divisor > 0 &&
+          divisor % axis.extent == 0)
         uses.ignore(quotients.emplace_back(quotient), axis.index);
   });
 
@@ -80,7 +81,8 @@ LogicalResult SweepTiler::run() {
       return stage.emitOpError("cannot share a ragged range within a cluster");
     if (!scouted && canShareLongRows(sweep))
       scouted = &sweep;
-    for (const Sweep::Range &range : ragged ? ArrayRef<Sweep::Range>() : sweep.ranges)
+    for (const Sweep::Range &range :
+         ragged ? ArrayRef<Sweep::Range>() : sweep.ranges)
       bounds.append({range.lower, range.upper});
   }
   if (scouted) {
@@ -94,7 +96,10 @@ LogicalResult SweepTiler::run() {
 
 TileBuilder SweepTiler::startTile() {
   for (ein::FloorDivOp quotient : quotients)
-    scalars.map(quotient.getResult(), builder.with<ein::FloorDivOp>(builder.widen(axes[axisNumbers[quotient.getLhs()]].origin), *getConstantIntValue(quotient.getRhs())));
+    scalars.map(quotient.getResult(),
+                builder.with<ein::FloorDivOp>(
+                    builder.widen(axes[axisNumbers[quotient.getLhs()]].origin),
+                    *getConstantIntValue(quotient.getRhs())));
   return tileBuilder(scalars, axes);
 }
 

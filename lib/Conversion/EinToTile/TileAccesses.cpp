@@ -27,10 +27,12 @@ static int64_t peelShift(Value &subscript) {
   Operation *op = subscript.getDefiningOp();
   if (!isa_and_present<arith::AddIOp, arith::SubIOp>(op))
     return 0;
-  std::optional<int64_t> step = getConstantIntValue(op->getOperand(1));
+  unsigned side =
+      isa<arith::SubIOp>(op) || !getConstantIntValue(op->getOperand(0));
+  std::optional<int64_t> step = getConstantIntValue(op->getOperand(side));
   if (!step || *step < -maxShift || *step > maxShift)
     return 0;
-  subscript = op->getOperand(0);
+  subscript = op->getOperand(1 - side);
   return (isa<arith::AddIOp>(op) ? *step : -*step) + peelShift(subscript);
 }
 

@@ -44,7 +44,8 @@ public:
               llvm::ArrayRef<TileAxis> axes);
 
   /// Lets \p index run along axis \p number, from \p origin to \p end.
-  void sweep(unsigned number, mlir::Value index, mlir::Value origin, mlir::Value end);
+  void sweep(unsigned number, mlir::Value index, mlir::Value origin,
+             mlir::Value end);
   /// Gives \p index the tile \p values, of which only the \p active ones count.
   void sweep(mlir::Value index, mlir::Value values, mlir::Value active);
   /// Makes later tiles use \p value, a tile or a scalar, for \p scalar.
@@ -61,25 +62,34 @@ public:
   Coord shapeOf(AxisSet whole, AxisSet shared = 0) const;
 
   /// The value of \p scalar, which must not vary.
-  mlir::Value buildUniform(mlir::Value scalar) { return cloneSlice(builder, scalar, stage, uniform); }
+  mlir::Value buildUniform(mlir::Value scalar) {
+    return cloneSlice(builder, scalar, stage, uniform);
+  }
   /// The tile of \p scalar. It has zeros past the end of \p zeroedAxis; past
   /// the end of the others it has any values.
-  mlir::Value build(mlir::Value scalar, std::optional<unsigned> zeroedAxis = {});
+  mlir::Value build(mlir::Value scalar,
+                    std::optional<unsigned> zeroedAxis = {});
   /// The tile of \p scalar over at least \p wanted, with the uniform \p filler
   /// wherever an index in \p filled is past its end, or is not active.
-  mlir::Value buildFilled(mlir::Value scalar, AxisSet wanted, AxisSet filled, mlir::Value filler) {
+  mlir::Value buildFilled(mlir::Value scalar, AxisSet wanted, AxisSet filled,
+                          mlir::Value filler) {
     return buildMap(scalar, {}, wanted, filled, filler);
   }
 
-  /// Does the stores and raises the faults of \p effects, after all their reads.
+  /// Does the stores and raises the faults of \p effects, after all their
+  /// reads.
   void buildEffects(llvm::ArrayRef<mlir::Operation *> effects);
 
 private:
   /// Sorts what \p roots need into the scalar ops that remain for a map's body,
   /// and the values that the map takes as input tiles or captures.
-  llvm::SetVector<mlir::Operation *> partition(llvm::ArrayRef<mlir::Value> roots, mlir::Value own, llvm::SetVector<mlir::Value> &inputs);
+  llvm::SetVector<mlir::Operation *>
+  partition(llvm::ArrayRef<mlir::Value> roots, mlir::Value own,
+            llvm::SetVector<mlir::Value> &inputs);
   /// A map that runs \p writes and gives \p scalar, if there is one.
-  mlir::Value buildMap(mlir::Value scalar, llvm::ArrayRef<mlir::Operation *> writes, AxisSet wanted, AxisSet filled = 0, mlir::Value filler = {});
+  mlir::Value buildMap(mlir::Value scalar,
+                       llvm::ArrayRef<mlir::Operation *> writes, AxisSet wanted,
+                       AxisSet filled = 0, mlir::Value filler = {});
   mlir::Value buildOver(mlir::Value scalar, AxisSet wanted);
   AxisSet allAxes() const;
 
@@ -91,7 +101,8 @@ private:
   mlir::Operation *tryStore(ein::StoreOp store);
   mlir::Operation *buildScatter(ein::StoreOp store, mlir::Value condition);
   void buildFault(ein::FaultOp fault, mlir::Value condition);
-  llvm::SmallVector<bool> masksOf(llvm::ArrayRef<int64_t> followed, bool isPadded);
+  llvm::SmallVector<bool> masksOf(llvm::ArrayRef<int64_t> followed,
+                                  bool isPadded);
   mlir::RankedTensorType tileOf(mlir::Type element, AxisSet spanned) const {
     return mlir::RankedTensorType::get(shapeOf(spanned), element);
   }

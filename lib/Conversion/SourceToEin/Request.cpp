@@ -79,8 +79,8 @@ void importSchedule(const Schedule &schedule, const ExprImporter &exprs,
       directives.import<int64_t>("group", schedule.group),
       directives.import<int64_t>("occupancy", schedule.occupancy),
       directives.import<bool>("heuristic", schedule.heuristic),
-directives.import<int64_t>("cluster", schedule.cluster),
-directives.import<bool>("stream", schedule.stream)));
+      directives.import<int64_t>("cluster", schedule.cluster),
+      directives.import<bool>("stream", schedule.stream)));
 
   for (const Schedule::Placement &placement : schedule.placements) {
     auto place = static_cast<ein::Placement>(placement.place);

@@ -12,6 +12,7 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -86,6 +87,26 @@ static bool hasNarrowRanges(ein::KernelOp kernel) {
   return !result.wasInterrupted();
 }
 
+/// A read must still be checked where folding has found its value unneeded, as
+/// in `0 * X[J[i]]`.
+static void keepChecksOfDeadReads(ein::KernelOp kernel) {
+  kernel.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op->getNumRegions() || !op->getParentOfType<ein::StageOp>() ||
+        !isOpTriviallyDead(op))
+      return;
+    if (auto load = dyn_cast<ein::LoadOp>(op); load && load.getChecked()) {
+      ScalarBuilder b(load.getLoc(), load);
+      Value inside =
+          b.inside(load.getSubscripts(),
+                   ein::declarationOf(load.getTensor()).getExtents());
+      b.setInsertionPointToStart(
+          scf::IfOp::create(b, b.with<arith::XOrIOp>(inside, 1)).thenBlock());
+      ein::FaultOp::create(b, load.getTensor());
+    }
+    op->erase();
+  });
+}
+
 OwningOpRef<ModuleOp>
 heddle::importKernel(MLIRContext &context, StringRef fileName,
                      const ast::Kernel &kernel, const ast::Schedule *schedule,
@@ -117,6 +138,7 @@ heddle::importKernel(MLIRContext &context, StringRef fileName,
     importSchedule(*schedule, exprs, op);
   importStatements(b, exprs, kernel);
 
+  keepChecksOfDeadReads(op);
   ein::tidy(op);
   op.setNarrow(assumptions.narrowIndices && hasNarrowRanges(op));
   return module;

@@ -53,7 +53,7 @@ static Value buildApproximation(ein::ScalarBuilder &b, Operation *op) {
     return call("sqrt.approx.f", x);
   if (isa<math::ExpOp>(op))
     return call("ex2.approx.ftz", times(x, b.real(type, std::numbers::log2e)));
-// All but the last two steps are shared where the divisor is.
+  // All but the last two steps are shared where the divisor is.
   Value y = op->getOperand(1), size = b.make<math::AbsFOp>(y);
   Value scale = b.select(
       b.compare(arith::CmpFPredicate::OLT, size, b.real(type, 0x1p-126)),

@@ -72,7 +72,7 @@ static Values lowerMap(Emitter &emitter, tile::MapOp map,
          llvm::zip_equal(own, layout.apply(Layout::Register, number)))
       arguments.push_back(start ? emitter.add(start, offset) : unused);
     for (auto [tile, input] : llvm::zip_equal(map.getInputs(), inputs))
- arguments.push_back(input[layout.registerIn(layoutOf(tile), number)]);
+      arguments.push_back(input[layout.registerIn(layoutOf(tile), number)]);
     results.push_back(copier.copy(arguments));
   }
   return emitter.toParts(results, typeOf(map.getResult()));

@@ -17,7 +17,6 @@
 using namespace mlir;
 using namespace heddle;
 
-
 int64_t heddle::elementsPerPart(RankedTensorType tile) {
   int64_t bits = tile.getElementTypeBitWidth();
   if (bits != 8 && bits != 16)
@@ -219,15 +218,20 @@ static Type registerTypeOf(Type unit) {
   return unit.isInteger(8) ? IntegerType::get(unit.getContext(), 16) : unit;
 }
 
-Values Emitter::loadBy(StringRef opcode, Value pointer, Type element, int64_t count, Value mask, Effects effects) {
+Values Emitter::loadBy(StringRef opcode, Value pointer, Type element,
+                       int64_t count, Value mask, Effects effects) {
   auto [unit, units] = unitsOf(element, count);
   Values inputs = {pointer};
   if (mask)
     inputs.push_back(mask);
   Type held = registerTypeOf(unit);
-  Values loaded = instruction(llvm::formatv("{0}{1}{2} {{{3}}, [${4}];", mask ? llvm::formatv("@${0} ", units + 1).str() : "", opcode,
-                                            accessSuffix(unit, units), operandList(0, units), units),
-                              Values(units, mask ? zero(held) : LLVM::UndefOp::create(*this, held)), inputs, effects);
+  Values loaded = instruction(
+      llvm::formatv("{0}{1}{2} {{{3}}, [${4}];",
+                    mask ? llvm::formatv("@${0} ", units + 1).str() : "",
+                    opcode, accessSuffix(unit, units), operandList(0, units),
+                    units),
+      Values(units, mask ? zero(held) : LLVM::UndefOp::create(*this, held)),
+      inputs, effects);
   for (Value &value : loaded)
     value = convert(value, unit);
   return unpack(loaded, element);
@@ -235,47 +239,76 @@ Values Emitter::loadBy(StringRef opcode, Value pointer, Type element, int64_t co
 
 /// Truth values take a byte each.
 static Values loadBytes(Emitter &emitter, function_ref<Values(Type)> load) {
-  return llvm::map_to_vector(load(emitter.getI8Type()), [&](Value byte) { return emitter.convert(byte, emitter.getI1Type()); });
+  return llvm::map_to_vector(load(emitter.getI8Type()), [&](Value byte) {
+    return emitter.convert(byte, emitter.getI1Type());
+  });
 }
 
-Values Emitter::load(Value pointer, Type element, int64_t count, Value mask, tile::Caching caching) {
+Values Emitter::load(Value pointer, Type element, int64_t count, Value mask,
+                     tile::Caching caching, bool readsAhead) {
   if (element.isInteger(1))
-    return loadBytes(*this, [&](Type byte) { return load(pointer, byte, count, mask, caching); });
+    return loadBytes(*this, [&](Type byte) {
+      return load(pointer, byte, count, mask, caching);
+    });
   if (caching != tile::Caching::Plain)
-    return loadBy(caching == tile::Caching::Stream ? "ld.global.cs.nc" : getenv("PF") && count == 1 ? "ld.global.nc.L2::256B" : "ld.global.nc", pointer, element, count, mask, Effects::None);
+    return loadBy(caching == tile::Caching::Stream ? "ld.global.cs.nc"
+                  : readsAhead                     ? "ld.global.nc.L2::256B"
+                                                   : "ld.global.nc",
+                  pointer, element, count, mask, Effects::None);
   if (mask)
     return loadBy("ld.global", pointer, element, count, mask, Effects::Ordered);
   auto [unit, units] = unitsOf(element, count);
-  return unpack(fromVector(LLVM::LoadOp::create(*this, vectorOrScalar(unit, units), pointer, count * tile::bytesOf(element))), element);
+  return unpack(
+      fromVector(LLVM::LoadOp::create(*this, vectorOrScalar(unit, units),
+                                      pointer, count * tile::bytesOf(element))),
+      element);
 }
 
-Values Emitter::loadFromBlock(Value rank, Value pointer, Type element, int64_t count) {
+Values Emitter::loadFromBlock(Value rank, Value pointer, Type element,
+                              int64_t count) {
   if (element.isInteger(1))
-    return loadBytes(*this, [&](Type byte) { return loadFromBlock(rank, pointer, byte, count); });
-  Value remote = instruction("mapa.shared::cluster.u32 $0, $1, $2;", i32(0), {pointer, rank}, Effects::None).front();
-  return loadBy("ld.shared::cluster", remote, element, count, nullptr, Effects::Memory);
+    return loadBytes(*this, [&](Type byte) {
+      return loadFromBlock(rank, pointer, byte, count);
+    });
+  Value remote = instruction("mapa.shared::cluster.u32 $0, $1, $2;", i32(0),
+                             {pointer, rank}, Effects::None)
+                     .front();
+  return loadBy("ld.shared::cluster", remote, element, count, nullptr,
+                Effects::Memory);
 }
 
-void Emitter::store(Value pointer, ValueRange elements, Value mask, tile::Caching caching) {
+void Emitter::store(Value pointer, ValueRange elements, Value mask,
+                    tile::Caching caching) {
   if (elements.front().getType().isInteger(1))
-    return store(pointer, llvm::map_to_vector(elements, [&](Value truth) { return convert(truth, getI8Type()); }), mask, caching);
+    return store(
+        pointer,
+        llvm::map_to_vector(
+            elements, [&](Value truth) { return convert(truth, getI8Type()); }),
+        mask, caching);
   Values units = pack(elements);
   Type unit = units.front().getType();
   bool streams = caching == tile::Caching::Stream;
   if (!mask && !streams) {
-    LLVM::StoreOp::create(*this, toVector(units), pointer, units.size() * tile::bytesOf(unit));
+    LLVM::StoreOp::create(*this, toVector(units), pointer,
+                          units.size() * tile::bytesOf(unit));
     return;
   }
   Values inputs = {mask ? mask : integer(getI1Type(), 1), pointer};
   for (Value value : units)
     inputs.push_back(convert(value, registerTypeOf(unit)));
-  instruction(llvm::formatv("@$0 st.global{0}{1} [$1], {{{2}};", streams ? ".cs" : "", accessSuffix(unit, units.size()), operandList(2, units.size())), {}, inputs);
+  instruction(llvm::formatv("@$0 st.global{0}{1} [$1], {{{2}};",
+                            streams ? ".cs" : "",
+                            accessSuffix(unit, units.size()),
+                            operandList(2, units.size())),
+              {}, inputs);
 }
 
 void Emitter::addAtomically(Value pointer, Value value, Value mask) {
   Type type = value.getType();
-  instruction(llvm::formatv("@$0 red.global.add.{0}{1} [$1], $2;", type.isInteger() ? 'u' : 'f', type.getIntOrFloatBitWidth()), {},
-              {mask ? mask : integer(getI1Type(), 1), pointer, value});
+  instruction(llvm::formatv("@$0 red.global.add.{0}{1} [$1], $2;",
+                            type.isInteger() ? 'u' : 'f',
+                            type.getIntOrFloatBitWidth()),
+              {}, {mask ? mask : integer(getI1Type(), 1), pointer, value});
 }
 
 //===----------------------------------------------------------------------===//
@@ -314,7 +347,8 @@ Values Emitter::callIntrinsic(const Twine &name, ValueRange arguments,
 static StringRef constraintOf(Type type) {
   if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(type))
     return pointer.getAddressSpace() == Shared ? "r" : "l";
-  if (type.isF32() || type.isF64()) return type.isF32() ? "f" : "d";
+  if (type.isF32() || type.isF64())
+    return type.isF32() ? "f" : "d";
   return type.isInteger(1)    ? "b"
          : type.isInteger(16) ? "h"
          : type.isInteger(32) ? "r"

@@ -68,27 +68,37 @@ public:
     return bytes ? advance(pointer, i32(bytes), 1) : pointer;
   }
   /// Reads or writes adjacent elements in one aligned access. Where \p mask is
-  /// given and false, memory is not touched, and the elements read are 0.
-  Values load(mlir::Value pointer, mlir::Type element, int64_t count, mlir::Value mask = nullptr, tile::Caching caching = tile::Caching::Plain);
-  void store(mlir::Value pointer, mlir::ValueRange elements, mlir::Value mask = nullptr, tile::Caching caching = tile::Caching::Plain);
+  /// given and false, memory is not touched, and the elements read are 0. A
+  /// constant read that `readsAhead` brings its neighbours to the L2 cache.
+  Values load(mlir::Value pointer, mlir::Type element, int64_t count,
+              mlir::Value mask = nullptr,
+              tile::Caching caching = tile::Caching::Plain,
+              bool readsAhead = false);
+  void store(mlir::Value pointer, mlir::ValueRange elements,
+             mlir::Value mask = nullptr,
+             tile::Caching caching = tile::Caching::Plain);
   /// Reads the shared memory of the block numbered \p rank in the cluster.
-  Values loadFromBlock(mlir::Value rank, mlir::Value pointer, mlir::Type element, int64_t count);
+  Values loadFromBlock(mlir::Value rank, mlir::Value pointer,
+                       mlir::Type element, int64_t count);
   void addAtomically(mlir::Value pointer, mlir::Value value, mlir::Value mask);
 
-/// Calls an intrinsic that gives \p count values of \p type.
+  /// Calls an intrinsic that gives \p count values of \p type.
   Values callIntrinsic(const llvm::Twine &name, mlir::ValueRange arguments,
                        mlir::Type type = nullptr, int64_t count = 0);
   /// One PTX instruction that LLVM or MLIR cannot say. It changes \p updated,
   /// which are its operands `$0` and on, and \p inputs follow those.
   Values instruction(const llvm::Twine &text, mlir::ValueRange updated,
-                     mlir::ValueRange inputs, Effects effects = Effects::Memory);
+                     mlir::ValueRange inputs,
+                     Effects effects = Effects::Memory);
 
   /// Builds \p body so that it runs only under \p condition, which may be null.
   void when(mlir::Value condition, llvm::function_ref<void()> body);
 
-  tile::LaunchOp launch() const { return getInsertionBlock()->getParent()->getParentOfType<tile::LaunchOp>(); }
+  tile::LaunchOp launch() const {
+    return getInsertionBlock()->getParent()->getParentOfType<tile::LaunchOp>();
+  }
 
-/// A value of the host, made before the launch that is being written.
+  /// A value of the host, made before the launch that is being written.
   template <typename OpT, typename... Args>
   mlir::Value onHost(Args &&...args) {
     InsertionGuard guard(*this);
@@ -97,8 +107,9 @@ public:
   }
 
 private:
-Values loadBy(llvm::StringRef opcode, mlir::Value pointer, mlir::Type element, int64_t count, mlir::Value mask, Effects effects);
- mlir::Value packUnit(mlir::ValueRange elements);
+  Values loadBy(llvm::StringRef opcode, mlir::Value pointer, mlir::Type element,
+                int64_t count, mlir::Value mask, Effects effects);
+  mlir::Value packUnit(mlir::ValueRange elements);
   mlir::Value toVector(mlir::ValueRange values);
   Values fromVector(mlir::Value vector);
   mlir::Type aggregateOf(mlir::Type type, int64_t count);

@@ -15,36 +15,44 @@ using namespace mlir;
 using namespace heddle;
 using tile::Access;
 
-
 using TensorValue = TypedValue<ein::TensorType>;
 
 static Value addressOf(Emitter &emitter, TensorValue tensor) {
   return emitter.onHost<warp::AddressOp>(emitter.pointerType(Global), tensor);
 }
 
-/// The type of an offset into \p tensor. A contraction gains nothing by 32 bits,
-/// as its addresses are computed outside its loop.
+/// The type of an offset into \p tensor. A contraction gains nothing by 32
+/// bits, as its addresses are computed outside its loop.
 static Type offsetTypeOf(Emitter &emitter, TensorValue tensor) {
   tile::LaunchOp launch = emitter.launch();
-  bool isNarrow = cast<ein::KernelOp>(launch->getParentOp()).getNarrowOffsets() && !ein::declarationOf(tensor).getTemporary() && !launch.getSchedule().getMma();
+  bool isNarrow =
+      cast<ein::KernelOp>(launch->getParentOp()).getNarrowOffsets() &&
+      !ein::declarationOf(tensor).getTemporary() &&
+      !launch.getSchedule().getMma();
   return emitter.getIntegerType(isNarrow ? 32 : 64);
 }
 
 /// The offset of \p steps along each dimension; a null step is 0.
-static Value offsetOf(Emitter &emitter, TensorValue tensor, ArrayRef<Value> steps) {
+static Value offsetOf(Emitter &emitter, TensorValue tensor,
+                      ArrayRef<Value> steps) {
   Type type = offsetTypeOf(emitter, tensor);
   Value offset = emitter.zero(type);
   for (auto [dimension, step] : llvm::enumerate(steps)) {
     if (!step)
       continue;
-    Value stride = dimension == tensor.getType().getUnit() ? emitter.i64(1) : emitter.onHost<ein::StrideOp>(tensor, dimension);
-    offset = emitter.add(offset, emitter.mul(emitter.convert(step, type), emitter.convert(stride, type)));
+    Value stride = dimension == tensor.getType().getUnit()
+                       ? emitter.i64(1)
+                       : emitter.onHost<ein::StrideOp>(tensor, dimension);
+    offset = emitter.add(offset, emitter.mul(emitter.convert(step, type),
+                                             emitter.convert(stride, type)));
   }
   return offset;
 }
 
-static Value advance(Emitter &emitter, Value pointer, TensorValue tensor, Value offset) {
-  return emitter.advance(pointer, emitter.widen(offset), tile::bytesOf(tensor.getType().getElementType()));
+static Value advance(Emitter &emitter, Value pointer, TensorValue tensor,
+                     Value offset) {
+  return emitter.advance(pointer, emitter.widen(offset),
+                         tile::bytesOf(tensor.getType().getElementType()));
 }
 
 namespace {
@@ -59,19 +67,31 @@ public:
     /// The origin along each dimension, and last the mask, where it is a tile.
     SmallVector<const void *> varying;
 
-    bool operator<(const Place &other) const { return std::tie(steps, varying) < std::tie(other.steps, other.varying); }
-    Value operator[](size_t number) const { return Value::getFromOpaquePointer(varying[number]); }
+    bool operator<(const Place &other) const {
+      return std::tie(steps, varying) < std::tie(other.steps, other.varying);
+    }
+    Value operator[](size_t number) const {
+      return Value::getFromOpaquePointer(varying[number]);
+    }
   };
 
   /// \p parts has those of each origin and of the mask, if any is a tile.
-  TileAddresses(Emitter &emitter, const Access &access, const Layout &layout, ArrayRef<ValueRange> parts = {})
-      : emitter(emitter), access(access), layout(layout), operands(access.origin) {
+  TileAddresses(Emitter &emitter, const Access &access, const Layout &layout,
+                ArrayRef<ValueRange> parts = {})
+      : emitter(emitter), access(access), layout(layout),
+        operands(access.origin) {
     operands.push_back(access.mask);
     for (auto [number, operand] : llvm::enumerate(operands))
-      elements.push_back(operand && tile::isTile(operand) ? emitter.toElements(parts[number], tile::typeOf(operand)) : Values());
+      elements.push_back(
+          operand && tile::isTile(operand)
+              ? emitter.toElements(parts[number], tile::typeOf(operand))
+              : Values());
     for (auto [dimension, axis] : llvm::enumerate(access.axes)) {
-      own.push_back(axis < 0 ? Value() : emitter.threadCoordinate(layout, axis));
-      origin.push_back(!elements[dimension].empty() ? Value() : parts.empty() ? operands[dimension] : parts[dimension].front());
+      own.push_back(axis < 0 ? Value()
+                             : emitter.threadCoordinate(layout, axis));
+      origin.push_back(!elements[dimension].empty() ? Value()
+                       : parts.empty()              ? operands[dimension]
+                                                    : parts[dimension].front());
     }
     start = addressOf(emitter, access.tensor);
     pending = emitter.zero(offsetTypeOf(emitter, access.tensor));
@@ -85,8 +105,10 @@ public:
     return axis ? std::min(access.width, layout.contiguity(*axis)) : 1;
   }
 
-  void forEachRun(function_ref<void(const Coord &, ArrayRef<int64_t>)> visit) const {
-    heddle::forEachRun(layout, access.contiguousAxis().value_or(0), width(), visit);
+  void
+  forEachRun(function_ref<void(const Coord &, ArrayRef<int64_t>)> visit) const {
+    heddle::forEachRun(layout, access.contiguousAxis().value_or(0), width(),
+                       visit);
   }
 
   Place placeOf(int64_t number) const {
@@ -95,7 +117,11 @@ public:
     for (auto [axis, shift] : llvm::zip_equal(access.axes, access.shift))
       place.steps.push_back(shift + (axis < 0 ? 0 : coord[axis]));
     for (auto [operand, values] : llvm::zip_equal(operands, elements))
-      place.varying.push_back(values.empty() ? nullptr : values[layout.registerIn(tile::layoutOf(operand), number)].getAsOpaquePointer());
+      place.varying.push_back(
+          values.empty()
+              ? nullptr
+              : values[layout.registerIn(tile::layoutOf(operand), number)]
+                    .getAsOpaquePointer());
     return place;
   }
 
@@ -108,7 +134,9 @@ public:
       along += isUnit ? step : 0;
     }
     auto [pointer, offset] = add(across);
-    return emitter.advance(advance(emitter, pointer, access.tensor, offset), along * tile::bytesOf(access.tensor.getType().getElementType()));
+    return emitter.advance(
+        advance(emitter, pointer, access.tensor, offset),
+        along * tile::bytesOf(access.tensor.getType().getElementType()));
   }
 
   /// Null if the element is known to be inside.
@@ -120,9 +148,12 @@ public:
       Value subscript = place[dimension] ? place[dimension] : origin[dimension];
       Type type = subscript.getType();
       if (own[dimension])
-        subscript = emitter.add(emitter.add(subscript, emitter.convert(own[dimension], type)), step);
+        subscript = emitter.add(
+            emitter.add(subscript, emitter.convert(own[dimension], type)),
+            step);
       Value extent = ein::declarationOf(access.tensor).getExtents()[dimension];
-      mask = emitter.both(mask, emitter.within(subscript, emitter.convert(extent, type)));
+      mask = emitter.both(
+          mask, emitter.within(subscript, emitter.convert(extent, type)));
     }
     return mask;
   }
@@ -154,12 +185,15 @@ static SmallVector<ValueRange> indirectPartsOf(auto parts) {
 }
 
 /// Each element comes from the aligned run around it, which is read only once.
-static Values loadTile(Emitter &emitter, auto load, ArrayRef<ValueRange> parts) {
+static Values loadTile(Emitter &emitter, auto load,
+                       ArrayRef<ValueRange> parts) {
   Access access(load);
   RankedTensorType type = tile::typeOf(load.getResult());
   const Layout &layout = tile::layoutOf(type);
   TileAddresses addresses(emitter, access, layout, parts);
   int64_t width = addresses.width();
+  // Along a row's range, lanes that all read the same go through memory slowly.
+  bool readsAhead = access.mask && (layout.broadcastThreadBits() & 1);
   std::map<TileAddresses::Place, Values> runs;
   Values elements;
   for (int64_t number : llvm::seq(layout.count(Layout::Register))) {
@@ -171,13 +205,16 @@ static Values loadTile(Emitter &emitter, auto load, ArrayRef<ValueRange> parts) 
     }
     Values &run = runs[place];
     if (run.empty())
-      run = emitter.load(addresses.at(place), type.getElementType(), width, addresses.maskAt(place), load.getCaching());
+      run =
+          emitter.load(addresses.at(place), type.getElementType(), width,
+                       addresses.maskAt(place), load.getCaching(), readsAhead);
     elements.push_back(run[position]);
   }
   return emitter.toParts(elements, type);
 }
 
-static void storeTile(Emitter &emitter, auto store, ValueRange value, ArrayRef<ValueRange> parts, bool accumulates) {
+static void storeTile(Emitter &emitter, auto store, ValueRange value,
+                      ArrayRef<ValueRange> parts, bool accumulates) {
   Access access(store);
   const Layout &layout = tile::layoutOf(store.getValue());
   TileAddresses addresses(emitter, access, layout, parts);
@@ -185,11 +222,13 @@ static void storeTile(Emitter &emitter, auto store, ValueRange value, ArrayRef<V
   Value isOwner = emitter.isOwner(layout);
   addresses.forEachRun([&](const Coord &, ArrayRef<int64_t> registers) {
     TileAddresses::Place place = addresses.placeOf(registers.front());
-    Value address = addresses.at(place), mask = emitter.both(isOwner, addresses.maskAt(place));
+    Value address = addresses.at(place),
+          mask = emitter.both(isOwner, addresses.maskAt(place));
     if (accumulates)
       emitter.addAtomically(address, elements[registers.front()], mask);
     else
-      emitter.store(address, gather(elements, registers), mask, store.getCaching());
+      emitter.store(address, gather(elements, registers), mask,
+                    store.getCaching());
   });
 }
 
@@ -203,21 +242,20 @@ static void lowerCopyAsync(Emitter &emitter, warp::CopyAsyncOp copy,
                           spread.threadBases());
   emitter.when(emitter.isOwner(spread), [&] {
     sources.forEachRun([&](const Coord &coord, ArrayRef<int64_t> registers) {
-TileAddresses::Place place = sources.placeOf(registers.front());
-                 int64_t bytes = registers.size() * buffer.getElementBytes();
-                 Values arguments = {targets.at(coord), sources.at(place)};
-                 // What is not read from the source is filled with zeros.
-                 Value mask = sources.maskAt(place);
-                 if (mask)
-                   arguments.push_back(emitter.select(mask, emitter.i32(bytes),
-                                                      emitter.i32(0)));
-                 // Only whole sectors' halves may bypass the L1 cache.
-                 emitter.callIntrinsic(
-                     llvm::formatv("cp.async.{0}.shared.global.{1}{2}",
-                                   bytes == maxAccessBytes ? "cg" : "ca", bytes,
-                                   mask ? ".s" : ""),
-                     arguments);
-               });
+      TileAddresses::Place place = sources.placeOf(registers.front());
+      int64_t bytes = registers.size() * buffer.getElementBytes();
+      Values arguments = {targets.at(coord), sources.at(place)};
+      // What is not read from the source is filled with zeros.
+      Value mask = sources.maskAt(place);
+      if (mask)
+        arguments.push_back(
+            emitter.select(mask, emitter.i32(bytes), emitter.i32(0)));
+      // Only whole sectors' halves may bypass the L1 cache.
+      emitter.callIntrinsic(llvm::formatv("cp.async.{0}.shared.global.{1}{2}",
+                                          bytes == maxAccessBytes ? "cg" : "ca",
+                                          bytes, mask ? ".s" : ""),
+                            arguments);
+    });
   });
 }
 
@@ -273,10 +311,24 @@ static void lowerCopyTma(Emitter &emitter, warp::CopyTmaOp copy,
 }
 
 void heddle::addGlobalMemoryLowerings(Lowerings &lowerings) {
-  lowerings.add<tile::LoadOp>([](Emitter &emitter, tile::LoadOp load, auto parts) { return loadTile(emitter, load, parts.getOrigin()); });
-lowerings.add<tile::GatherOp>([](Emitter &emitter, tile::GatherOp gather, auto parts) { return loadTile(emitter, gather, indirectPartsOf(parts)); });
-lowerings.add<tile::StoreOp>([](Emitter &emitter, tile::StoreOp store, auto parts) { storeTile(emitter, store, parts.getValue(), parts.getOrigin(), /*accumulates=*/false); });
-lowerings.add<tile::ScatterOp>([](Emitter &emitter, tile::ScatterOp scatter, auto parts) { storeTile(emitter, scatter, parts.getValue(), indirectPartsOf(parts), scatter.getAccumulate()); });
+  lowerings.add<tile::LoadOp>(
+      [](Emitter &emitter, tile::LoadOp load, auto parts) {
+        return loadTile(emitter, load, parts.getOrigin());
+      });
+  lowerings.add<tile::GatherOp>(
+      [](Emitter &emitter, tile::GatherOp gather, auto parts) {
+        return loadTile(emitter, gather, indirectPartsOf(parts));
+      });
+  lowerings.add<tile::StoreOp>(
+      [](Emitter &emitter, tile::StoreOp store, auto parts) {
+        storeTile(emitter, store, parts.getValue(), parts.getOrigin(),
+                  /*accumulates=*/false);
+      });
+  lowerings.add<tile::ScatterOp>(
+      [](Emitter &emitter, tile::ScatterOp scatter, auto parts) {
+        storeTile(emitter, scatter, parts.getValue(), indirectPartsOf(parts),
+                  scatter.getAccumulate());
+      });
   lowerings.add<warp::CopyAsyncOp>(lowerCopyAsync);
   lowerings.add<warp::CopyTmaOp>(lowerCopyTma);
 }
@@ -286,7 +338,8 @@ lowerings.add<tile::ScatterOp>([](Emitter &emitter, tile::ScatterOp scatter, aut
 //===----------------------------------------------------------------------===//
 
 static Value elementAddress(Emitter &emitter, auto op) {
-  return advance(emitter, addressOf(emitter, op.getTensor()), op.getTensor(), offsetOf(emitter, op.getTensor(), Values(op.getSubscripts())));
+  return advance(emitter, addressOf(emitter, op.getTensor()), op.getTensor(),
+                 offsetOf(emitter, op.getTensor(), Values(op.getSubscripts())));
 }
 
 static void lowerScalarStore(Emitter &emitter, ein::StoreOp store) {
@@ -296,10 +349,10 @@ static void lowerScalarStore(Emitter &emitter, ein::StoreOp store) {
                  Value address = elementAddress(emitter, store),
                        value = store.getValue();
                  if (store.getAccumulate())
- emitter.addAtomically(address, value, nullptr);
-else
- emitter.store(address, value);
-});
+                   emitter.addAtomically(address, value, nullptr);
+                 else
+                   emitter.store(address, value);
+               });
 }
 
 LogicalResult heddle::lowerScalarAccesses(tile::LaunchOp launch) {

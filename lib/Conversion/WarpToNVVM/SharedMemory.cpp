@@ -31,9 +31,9 @@ SharedAddresses::SharedAddresses(Emitter &emitter, Value base,
 Value SharedAddresses::at(ArrayRef<int64_t> coord, ArrayRef<int64_t> origin) {
   const Layout &layout = buffer.getLayout();
   Coord moved(coord);
-for (auto [position, start] : llvm::zip(moved, origin))
- position += start;
-int64_t offset = layout.indexOf(Layout::Offset, moved);
+  for (auto [position, start] : llvm::zip(moved, origin))
+    position += start;
+  int64_t offset = layout.indexOf(Layout::Offset, moved);
   Value mixed = emitter.bitXor(threadOffset, offset & threadBits);
   if (layout.padding)
     mixed =
@@ -110,19 +110,22 @@ static Values lowerClusterRead(Emitter &emitter, ReadOp read, Value base) {
   RankedTensorType type = tile::typeOf(read.getResult());
   const Layout &layout = tile::layoutOf(type);
   unsigned axis = *read.getCluster();
-  SharedAddresses addresses(emitter, base, read.getBuffer().getType(), layout.collapse(axis, Layout::Warp).threadBases());
+  SharedAddresses addresses(emitter, base, read.getBuffer().getType(),
+                            layout.collapse(axis, Layout::Warp).threadBases());
   Values elements;
   for (int64_t number : llvm::seq(layout.count(Layout::Register))) {
     Coord coord = layout.apply(Layout::Register, number);
-    Value rank = emitter.add(emitter.threadCoordinate(layout, axis), std::exchange(coord[axis], 0));
-    elements.append(emitter.loadFromBlock(rank, addresses.at(coord), type.getElementType(), 1));
+    Value rank = emitter.add(emitter.threadCoordinate(layout, axis),
+                             std::exchange(coord[axis], 0));
+    elements.append(emitter.loadFromBlock(rank, addresses.at(coord),
+                                          type.getElementType(), 1));
   }
   return emitter.toParts(elements, type);
 }
 
 static Values lowerRead(Emitter &emitter, ReadOp read, Parts<ReadOp> parts) {
-if (read.getCluster())
- return lowerClusterRead(emitter, read, parts.getBuffer().front());
+  if (read.getCluster())
+    return lowerClusterRead(emitter, read, parts.getBuffer().front());
   RankedTensorType type = tile::typeOf(read.getResult());
   const Layout &layout = tile::layoutOf(type);
   BufferType buffer = read.getBuffer().getType();

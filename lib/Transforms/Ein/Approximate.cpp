@@ -23,18 +23,23 @@ namespace heddle::ein {
 static bool isRoundedAway(OpOperand &use, const DenseSet<Value> &rounded) {
   Operation *user = use.getOwner();
   if (isa<arith::TruncFOp, SaturateOp>(user))
-    return isa<FloatType>(user->getResult(0).getType()) && user->getResult(0).getType().getIntOrFloatBitWidth() <= 16;
-  if (isa<arith::AddFOp, arith::MulFOp, arith::DivFOp, arith::NegFOp, arith::SelectOp, math::SqrtOp, math::RsqrtOp>(user))
+    return isa<FloatType>(user->getResult(0).getType()) &&
+           user->getResult(0).getType().getIntOrFloatBitWidth() <= 16;
+  if (isa<arith::AddFOp, arith::MulFOp, arith::DivFOp, arith::NegFOp,
+          arith::SelectOp, math::SqrtOp, math::RsqrtOp>(user))
     return rounded.contains(user->getResult(0));
   if (isa<YieldOp, scf::YieldOp>(user)) {
     auto reduce = dyn_cast<ReduceOp>(user->getParentOp());
-    return (reduce ? reduce.isFloatSum() : isa<scf::IfOp>(user->getParentOp())) &&
-           rounded.contains(user->getParentOp()->getResult(use.getOperandNumber()));
+    return (reduce ? reduce.isFloatSum()
+                   : isa<scf::IfOp>(user->getParentOp())) &&
+           rounded.contains(
+               user->getParentOp()->getResult(use.getOperandNumber()));
   }
   auto store = dyn_cast<StoreOp>(user);
   return store && declarationOf(store.getTensor()).getTemporary() &&
          llvm::all_of(store.getTensor().getUsers(), [&](Operation *other) {
-           return other == store || (isa<LoadOp>(other) && rounded.contains(other->getResult(0)));
+           return other == store ||
+                  (isa<LoadOp>(other) && rounded.contains(other->getResult(0)));
          });
 }
 
@@ -42,12 +47,16 @@ static void approximate(StageOp stage, DenseSet<Value> &rounded) {
   // Backwards, so that every use is settled before its value.
   stage.walk<WalkOrder::PreOrder, ReverseIterator>([&](Operation *op) {
     if (op->getNumResults() != 1 || !op->getResult(0).getType().isF32() ||
-        !llvm::all_of(op->getUses(), [&](OpOperand &use) { return isRoundedAway(use, rounded); }))
+        !llvm::all_of(op->getUses(), [&](OpOperand &use) {
+          return isRoundedAway(use, rounded);
+        }))
       return;
     rounded.insert(op->getResult(0));
-    if (isa<math::ExpOp, math::Exp2Op, math::SqrtOp, math::RsqrtOp, arith::DivFOp>(op))
+    if (isa<math::ExpOp, math::Exp2Op, math::SqrtOp, math::RsqrtOp,
+            arith::DivFOp>(op))
       op->setAttr(cast<arith::ArithFastMathInterface>(op).getFastMathAttrName(),
-                  arith::FastMathFlagsAttr::get(op->getContext(), arith::FastMathFlags::afn));
+                  arith::FastMathFlagsAttr::get(op->getContext(),
+                                                arith::FastMathFlags::afn));
   });
 }
 

@@ -71,7 +71,9 @@ static void expand(ScalarBuilder &b, StoreOp store) {
   store.setChecked(false);
 }
 
-static void expand(ScalarBuilder &, PivotOp op) { replace(op, op.getOperand()); }
+static void expand(ScalarBuilder &, PivotOp op) {
+  replace(op, op.getOperand());
+}
 
 static void expand(ScalarBuilder &b, FloorDivOp op) {
   replace(op, buildFloorDiv(b, op.getLhs(), op.getRhs()));
@@ -112,8 +114,8 @@ struct ExpandScalars : impl::ExpandScalarsPassBase<ExpandScalars> {
         return;
       ScalarBuilder b(op->getLoc(), op);
       TypeSwitch<Operation *>(op)
-          .Case<ReduceOp, PivotOp, LoadOp, StoreOp, FloorDivOp, ModOp, RoundTf32Op,
-                SaturateOp, arith::ExtFOp, arith::TruncFOp>(
+          .Case<ReduceOp, PivotOp, LoadOp, StoreOp, FloorDivOp, ModOp,
+                RoundTf32Op, SaturateOp, arith::ExtFOp, arith::TruncFOp>(
               [&](auto scalar) { expand(b, scalar); });
     });
   }

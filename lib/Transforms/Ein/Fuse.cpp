@@ -57,7 +57,8 @@ static std::optional<Let> matchLet(TensorOp tensor) {
       !definesAllOf(let.stage, tensor) ||
       !llvm::all_of(let.reads, [&](LoadOp read) {
         auto reader = read->getParentOfType<StageOp>();
-        return reader && isUnsettled(reader) && let.stage->isBeforeInBlock(reader);
+        return reader && isUnsettled(reader) &&
+               let.stage->isBeforeInBlock(reader);
       }))
     return std::nullopt;
   let.stage.getBody()->walk([&](Operation *op) {
@@ -147,8 +148,7 @@ static bool isWorthInlining(Let &let, ScheduleAttr request) {
     return false;
   if (let.reads.empty())
     return true;
-  if (let.tensor.getPlacement() ||
-      llvm::any_of(let.reads, [&](LoadOp read) {
+  if (let.tensor.getPlacement() || llvm::any_of(let.reads, [&](LoadOp read) {
         return read.getChecked() || read.getPadding() ||
                !keepsDirectives(let, read, request);
       }))

@@ -114,7 +114,8 @@ struct HoistFactors : impl::HoistFactorsPassBase<HoistFactors> {
     getOperation()->walk([](KernelOp kernel) {
       // Inner sums come first, so that a factor can leave several.
       kernel.walk([](ReduceOp reduce) {
-        if (reduce.isFloatSum() && isUnsettled(reduce->getParentOfType<StageOp>()))
+        if (reduce.isFloatSum() &&
+            isUnsettled(reduce->getParentOfType<StageOp>()))
           hoistFactors(reduce);
       });
       tidy(kernel);

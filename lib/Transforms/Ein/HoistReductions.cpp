@@ -101,8 +101,8 @@ static bool liftOutOfRange(ReduceOp reduce) {
   return true;
 }
 
-/// Has \p stage read its ranges from a copy where it may overwrite them, so that
-/// blocks can look at each other's.
+/// Has \p stage read its ranges from a copy where it may overwrite them, so
+/// that blocks can look at each other's.
 static void protectBounds(StageOp stage) {
   IndexUses uses;
   for (const Sweep &sweep : findSweeps(stage, uses))
@@ -111,8 +111,10 @@ static void protectBounds(StageOp stage) {
       if (bounds.getExtents().empty())
         continue;
       ScalarBuilder b(load.getLoc(), stage);
-      Value copy = declareSpill(b, bounds.getName(), load.getType(), bounds.getExtents(), Placement::Store);
-      ValueRange point = openStage(b, bounds.getName() + "_copy", bounds.getExtents());
+      Value copy = declareSpill(b, bounds.getName(), load.getType(),
+                                bounds.getExtents(), Placement::Store);
+      ValueRange point =
+          openStage(b, bounds.getName() + "_copy", bounds.getExtents());
       b.store(b.load(bounds, point), copy, point);
       load.getTensorMutable().assign(copy);
     }
@@ -137,9 +139,10 @@ static void hoistReductions(KernelOp kernel) {
     SmallVector<ReduceOp> left;
     stage.walk([&](ReduceOp reduce) { left.push_back(reduce); });
     for (ReduceOp reduce : left)
-      while (liftOutOfRange(reduce)) { }
-if (usesHeuristic(stage) && !hasContraction(stage))
- protectBounds(stage);
+      while (liftOutOfRange(reduce)) {
+      }
+    if (usesHeuristic(stage) && !hasContraction(stage))
+      protectBounds(stage);
   }
 }
 

@@ -33,13 +33,13 @@ bool Hoisting::isPossible() const {
   auto areOnHost = [](ArrayRef<Index> indices) {
     return llvm::all_of(indices, std::mem_fn(&Index::hasHostRange));
   };
-  return used.size() == slice.countArguments() &&
-         areOnHost(used) &&
+  return used.size() == slice.countArguments() && areOnHost(used) &&
          (!needsGuard || (areOnHost(ignored) && !isConditional(reduce)));
 }
 
 bool Hoisting::bringsReductions() const {
-  return slice.anyOp([&](Operation *op) { return op != reduce && isa<ReduceOp>(op); });
+  return slice.anyOp(
+      [&](Operation *op) { return op != reduce && isa<ReduceOp>(op); });
 }
 
 /// Copies the reduction so that it runs only if no ignored range is empty.
@@ -78,7 +78,8 @@ StageOp Hoisting::apply() {
   for (Value result : reduce.getResults())
     tensors.push_back(result.use_empty()
                           ? Value()
-                          : declareSpill(b, name, result.getType(), extents, Placement::Hoisted));
+                          : declareSpill(b, name, result.getType(), extents,
+                                         Placement::Hoisted));
 
   StageOp stage = b.stage(name, names, extents);
   b.setInsertionPointToStart(stage.getBody());
@@ -87,7 +88,7 @@ StageOp Hoisting::apply() {
   for (auto [index, position, start] : llvm::zip(used, point, starts))
     mapping.map(index.value, b.make<arith::AddIOp>(position, start));
   ValueRange results = isGuarded() ? buildGuarded(b, mapping)
-                                  : slice.clone(b, mapping)->getResults();
+                                   : slice.clone(b, mapping)->getResults();
   for (auto [result, tensor] : llvm::zip(results, tensors))
     if (tensor)
       spill(b, result, tensor, point);

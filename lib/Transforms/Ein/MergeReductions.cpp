@@ -248,7 +248,7 @@ static void mergeReductions(StageOp stage, const Architecture &architecture) {
   if (stage.getSchedule() || !usesHeuristic(stage) || hasContraction(stage) ||
       !llvm::hasNItemsOrMore(stage.getOps<ReduceOp>(), 2))
     return;
-  if ( !holdsRowsOnChip(stage, architecture))
+  if (!holdsRowsOnChip(stage, architecture))
     while (llvm::any_of(stage.getOps<ReduceOp>(), tryOnline)) {
     }
   while (llvm::any_of(stage.getOps<ReduceOp>(), trySiblings)) {

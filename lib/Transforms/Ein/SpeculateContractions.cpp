@@ -29,7 +29,8 @@ static Operation *outermostBranch(Operation *op) {
 static void speculate(ReduceOp reduce) {
   Operation *branch = outermostBranch(reduce);
   if (!branch || !isUnsettled(cast<StageOp>(branch->getParentOp())) ||
-      !(isContraction(reduce) || (typicalVolumeOf(reduce) >= longReduction && usesHeuristic(reduce))))
+      !(isContraction(reduce) ||
+        (typicalVolumeOf(reduce) >= longReduction && usesHeuristic(reduce))))
     return;
   SetVector<Operation *> needed =
       backwardSlice(reduce.getOperation(), [&](Value value) {

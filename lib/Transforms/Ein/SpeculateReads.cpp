@@ -12,7 +12,6 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-
 using namespace mlir;
 
 namespace heddle::ein {
@@ -33,10 +32,11 @@ static void guard(Operation *op, Value condition) {
 static void separateCheck(LoadOp load) {
   Value padding = load.getPadding();
   if (isPaddedWithZeros(load))
-return;
+    return;
   ScalarBuilder b(load.getLoc(), load);
   Value inside = buildIsInside(b, load, load.getTensor(), load.getSubscripts());
-  Value element = b.load(load.getTensor(), load.getSubscripts(), b.zero(load.getType()));
+  Value element =
+      b.load(load.getTensor(), load.getSubscripts(), b.zero(load.getType()));
   if (padding) {
     element = b.select(inside, element, padding);
   } else {
@@ -51,7 +51,9 @@ static void separateCheck(StoreOp store) {
   if (!store.getChecked())
     return;
   ScalarBuilder b(store.getLoc(), store);
-  Value inside = buildIsInside(b, store, store.getTensor(), store.getSubscripts()), outside = negate(b, inside);
+  Value inside =
+            buildIsInside(b, store, store.getTensor(), store.getSubscripts()),
+        outside = negate(b, inside);
   guard(FaultOp::create(b, store.getTensor()), outside);
   store.setChecked(false);
   guard(store, inside);
@@ -60,23 +62,33 @@ static void separateCheck(StoreOp store) {
 /// Runs both arms of \p branch, if all that they do is read, compute and fault.
 static void flatten(scf::IfOp branch) {
   auto isHarmless = [](Operation &op) {
-    return isa<LoadOp, FaultOp>(op) || isa_and_present<FaultOp>(guardedBy(&op)) || (isPure(&op) && !op.getNumRegions());
+    return isa<LoadOp, FaultOp>(op) ||
+           isa_and_present<FaultOp>(guardedBy(&op)) ||
+           (isPure(&op) && !op.getNumRegions());
   };
-  if (!branch.getNumResults() || !llvm::all_of(*branch.thenBlock(), isHarmless) || !llvm::all_of(*branch.elseBlock(), isHarmless))
+  if (!branch.getNumResults() ||
+      !llvm::all_of(*branch.thenBlock(), isHarmless) ||
+      !llvm::all_of(*branch.elseBlock(), isHarmless))
     return;
   ScalarBuilder b(branch.getLoc(), branch);
   for (Block *arm : {branch.thenBlock(), branch.elseBlock()}) {
-    Value isTaken = arm == branch.thenBlock() ? Value(branch.getCondition()) : negate(b, branch.getCondition());
-    for (Operation &op : llvm::make_early_inc_range(arm->without_terminator())) {
+    Value isTaken = arm == branch.thenBlock()
+                        ? Value(branch.getCondition())
+                        : negate(b, branch.getCondition());
+    for (Operation &op :
+         llvm::make_early_inc_range(arm->without_terminator())) {
       if (auto check = dyn_cast<scf::IfOp>(op))
-        check.getConditionMutable().assign(b.make<arith::AndIOp>(isTaken, check.getCondition()));
+        check.getConditionMutable().assign(
+            b.make<arith::AndIOp>(isTaken, check.getCondition()));
       op.moveBefore(branch);
       padUnprovenLoads(&op);
       if (isa<FaultOp>(op))
         guard(&op, isTaken);
     }
   }
-  for (auto [result, first, second] : llvm::zip_equal(branch.getResults(), branch.thenYield().getResults(), branch.elseYield().getResults()))
+  for (auto [result, first, second] :
+       llvm::zip_equal(branch.getResults(), branch.thenYield().getResults(),
+                       branch.elseYield().getResults()))
     result.replaceAllUsesWith(b.select(branch.getCondition(), first, second));
   branch.erase();
 }

@@ -150,15 +150,21 @@ static Split chooseSplit(ReduceOp reduce, int64_t parts) {
   IntegerAnalysis integers;
   IndexUses uses;
   Split best{{}, {}, 1, 1};
-  for (auto [number, index] : llvm::enumerate(reduce.getTerm().getArguments())) {
+  for (auto [number, index] :
+       llvm::enumerate(reduce.getTerm().getArguments())) {
     int64_t granule = 1;
     reduce.walk([&](LoadOp load) {
-      if (Value subscript = unitSubscriptOf(load); subscript && uses.uses(subscript, index))
+      if (Value subscript = unitSubscriptOf(load);
+          subscript && uses.uses(subscript, index))
         granule = defaultGranule;
     });
-    int64_t length = integers.typicalLengthOf(reduce.getLower()[number], reduce.getUpper()[number]);
+    int64_t length = integers.typicalLengthOf(reduce.getLower()[number],
+                                              reduce.getUpper()[number]);
     if (int64_t most = std::min(parts, length / granule); most > best.parts)
-      best = {reduce.getIndexName(number), StringAttr::get(reduce.getContext(), reduce.getIndexName(number) + ".part"), most, granule};
+      best = {reduce.getIndexName(number),
+              StringAttr::get(reduce.getContext(),
+                              reduce.getIndexName(number) + ".part"),
+              most, granule};
   }
   return best;
 }
@@ -168,16 +174,21 @@ static Split chooseSplit(ReduceOp reduce, int64_t parts) {
 static void splitIfScarce(StageOp stage, const Architecture &architecture) {
   auto reductions = llvm::to_vector(stage.getOps<ReduceOp>());
   auto isOfParts = [](ArrayAttr names) {
-    return llvm::any_of(names.getAsValueRange<StringAttr>(), [](StringRef name) { return name.ends_with(".part"); });
+    return llvm::any_of(names.getAsValueRange<StringAttr>(),
+                        [](StringRef name) { return name.ends_with(".part"); });
   };
-  if (reductions.empty() || !isUnsettled(stage) || !usesHeuristic(stage) || isOfParts(stage.getIndices()) || hasContraction(stage) ||
+  if (reductions.empty() || !isUnsettled(stage) || !usesHeuristic(stage) ||
+      isOfParts(stage.getIndices()) || hasContraction(stage) ||
       llvm::any_of(reductions, [&](ReduceOp reduce) {
-        return isOfParts(reduce.getIndices()) || isAnyMentioned(stage, reduce.getIndices());
+        return isOfParts(reduce.getIndices()) ||
+               isAnyMentioned(stage, reduce.getIndices());
       }))
     return;
   int64_t parts = partsFor(stage, architecture);
   for (ReduceOp reduce : reductions)
-    if (Split split = chooseSplit(reduce, parts); split.parts > 1 && typicalVolumeOf(reduce) >= double(parts) * longReduction)
+    if (Split split = chooseSplit(reduce, parts);
+        split.parts > 1 &&
+        typicalVolumeOf(reduce) >= double(parts) * longReduction)
       splitReduction(reduce, split);
 }
 
@@ -187,7 +198,11 @@ struct SplitReductions : impl::SplitReductionsPassBase<SplitReductions> {
     getOperation()->walk([&](KernelOp kernel) {
       ScheduleAttr request = kernel.getRequestAttr();
       const Architecture *architecture = Architecture::of(kernel);
-      if (!architecture || (request && llvm::any_of(request.getSplit(), [&](ExtentAttr directive) { return failed(obey(kernel, directive)); })))
+      if (!architecture ||
+          (request &&
+           llvm::any_of(request.getSplit(), [&](ExtentAttr directive) {
+             return failed(obey(kernel, directive));
+           })))
         return signalPassFailure();
       if (request && request.getCluster())
         return;

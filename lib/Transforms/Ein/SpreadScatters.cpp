@@ -44,9 +44,9 @@ static void spread(StoreOp store) {
 
   ScalarBuilder b(store.getLoc(), stage);
   // Adding -0 changes no element at all.
-Type type = store.getValue().getType();
-Value zero = type.isInteger() ? b.zero(type) : b.real(type, -0.0), none = b.index(0),
-        copyCount = b.index(count);
+  Type type = store.getValue().getType();
+  Value zero = type.isInteger() ? b.zero(type) : b.real(type, -0.0),
+        none = b.index(0), copyCount = b.index(count);
   SmallVector<Value> extents{copyCount};
   llvm::append_range(extents, target.getExtents());
   // With the target's name, a bad subscript is still reported under it.

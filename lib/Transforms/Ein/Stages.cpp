@@ -57,7 +57,9 @@ bool mentionsIndex(ScheduleAttr request, StringRef name) {
 
 bool isAnyMentioned(Operation *op, ArrayAttr names) {
   ScheduleAttr request = op->getParentOfType<KernelOp>().getRequestAttr();
-  return llvm::any_of(names.getAsValueRange<StringAttr>(), [&](StringRef name) { return mentionsIndex(request, name); });
+  return llvm::any_of(names.getAsValueRange<StringAttr>(), [&](StringRef name) {
+    return mentionsIndex(request, name);
+  });
 }
 
 bool usesHeuristic(Operation *op) {
@@ -72,13 +74,15 @@ bool runsAlongMemory(ReduceOp reduce) {
       main = load;
   });
   Value subscript = main ? unitSubscriptOf(main) : Value();
-  return !subscript || IndexUses().usesAny(subscript, reduce.getTerm().getArguments());
+  return !subscript ||
+         IndexUses().usesAny(subscript, reduce.getTerm().getArguments());
 }
 
 double typicalVolumeOf(ReduceOp reduce) {
   IntegerAnalysis integers;
   double volume = 1;
-  for (auto [lower, upper] : llvm::zip_equal(reduce.getLower(), reduce.getUpper()))
+  for (auto [lower, upper] :
+       llvm::zip_equal(reduce.getLower(), reduce.getUpper()))
     volume *= double(integers.typicalLengthOf(lower, upper));
   return volume;
 }
@@ -105,25 +109,32 @@ bool mayFault(Operation *op) {
       .wasInterrupted();
 }
 
-static bool isProvenInside(Value subscript, Value extent, ArrayRef<Index> indices) {
+static bool isProvenInside(Value subscript, Value extent,
+                           ArrayRef<Index> indices) {
   APInt position, size;
   if (matchPattern(subscript, m_ConstantInt(&position)))
     return matchPattern(extent, m_ConstantInt(&size)) && position.ult(size);
   return llvm::any_of(indices, [&](const Index &index) {
-    return index.value == subscript && index.startsAtZero() && index.upper == extent;
+    return index.value == subscript && index.startsAtZero() &&
+           index.upper == extent;
   });
 }
 
 bool isProvenInside(LoadOp load) {
   SmallVector<Index> indices = indicesAround(load);
-  return llvm::equal(load.getSubscripts(), declarationOf(load.getTensor()).getExtents(),
-                     [&](Value subscript, Value extent) { return isProvenInside(subscript, extent, indices); });
+  return llvm::equal(load.getSubscripts(),
+                     declarationOf(load.getTensor()).getExtents(),
+                     [&](Value subscript, Value extent) {
+                       return isProvenInside(subscript, extent, indices);
+                     });
 }
 
-Value buildIsInside(ScalarBuilder &b, Operation *access, Value tensor, ValueRange subscripts) {
+Value buildIsInside(ScalarBuilder &b, Operation *access, Value tensor,
+                    ValueRange subscripts) {
   SmallVector<Index> indices = indicesAround(access);
   SmallVector<Value> doubtful, extents;
-  for (auto [subscript, extent] : llvm::zip_equal(subscripts, declarationOf(tensor).getExtents()))
+  for (auto [subscript, extent] :
+       llvm::zip_equal(subscripts, declarationOf(tensor).getExtents()))
     if (!isProvenInside(subscript, extent, indices)) {
       doubtful.push_back(subscript);
       extents.push_back(extent);
@@ -202,8 +213,7 @@ Operation *Slice::clone(OpBuilder &b, IRMapping &mapping) const {
   return mapping.lookup(root);
 }
 
-ValueRange openStage(ScalarBuilder &b, const Twine &name,
-                            ValueRange extents) {
+ValueRange openStage(ScalarBuilder &b, const Twine &name, ValueRange extents) {
   SmallVector<StringRef> names;
   for (size_t dimension : llvm::seq(extents.size()))
     names.push_back(b.getStringAttr("dim." + Twine(dimension)));
@@ -214,7 +224,7 @@ ValueRange openStage(ScalarBuilder &b, const Twine &name,
 
 Value declareSpill(ScalarBuilder &b, const Twine &name, Type type,
                    ValueRange extents, Placement placement) {
- Value tensor =
+  Value tensor =
       b.temporary(name, type.isInteger(1) ? b.getI8Type() : type, extents);
   // Fusing it again would undo the pass that made it.
   declarationOf(tensor).setPlacement(placement);

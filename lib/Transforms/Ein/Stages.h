@@ -31,7 +31,8 @@ llvm::SmallVector<Index> indicesAround(mlir::Operation *op);
 
 /// Whether reductions may still move into or out of \p stage.
 inline bool isUnsettled(StageOp stage) {
-  bool hasScan = llvm::any_of(stage.getOps<ReduceOp>(), [](ReduceOp reduce) { return reduce.getScan(); });
+  bool hasScan = llvm::any_of(stage.getOps<ReduceOp>(),
+                              [](ReduceOp reduce) { return reduce.getScan(); });
   return !stage.getSchedule() && !stage.getSwept() && !hasScan;
 }
 
@@ -63,9 +64,10 @@ bool loopsOverData(mlir::Operation *op);
 /// index that runs over exactly its dimension.
 bool isProvenInside(LoadOp load);
 
-/// Whether the subscripts of \p access are inside \p tensor. It tests only those
-/// that their ranges do not show to be.
-mlir::Value buildIsInside(ScalarBuilder &b, mlir::Operation *access, mlir::Value tensor, mlir::ValueRange subscripts);
+/// Whether the subscripts of \p access are inside \p tensor. It tests only
+/// those that their ranges do not show to be.
+mlir::Value buildIsInside(ScalarBuilder &b, mlir::Operation *access,
+                          mlir::Value tensor, mlir::ValueRange subscripts);
 
 /// The value of \p load, which is padded or checked, if \p element builds what
 /// it gives inside the tensor.
@@ -96,13 +98,15 @@ private:
   llvm::DenseSet<mlir::Value> arguments;
 };
 
-/// Starts a stage over \p extents, and gives its indices, which no directive can
-/// name. The builder goes on in its body.
-mlir::ValueRange openStage(ScalarBuilder &b, const llvm::Twine &name, mlir::ValueRange extents);
+/// Starts a stage over \p extents, and gives its indices, which no directive
+/// can name. The builder goes on in its body.
+mlir::ValueRange openStage(ScalarBuilder &b, const llvm::Twine &name,
+                           mlir::ValueRange extents);
 
 /// Declares a temporary for values of \p type, which may be `i1`.
 mlir::Value declareSpill(ScalarBuilder &b, const llvm::Twine &name,
-                         mlir::Type type, mlir::ValueRange extents, Placement placement);
+                         mlir::Type type, mlir::ValueRange extents,
+                         Placement placement);
 void spill(ScalarBuilder &b, mlir::Value value, mlir::Value tensor,
            mlir::ValueRange subscripts);
 mlir::Value reload(ScalarBuilder &b, mlir::Type type, mlir::Value tensor,

@@ -8,8 +8,6 @@
 #include "Widths.h"
 #include "heddle/Transforms/Tile/Passes.h"
 
-
-
 using namespace mlir;
 using namespace heddle;
 using namespace heddle::tile;
@@ -85,8 +83,8 @@ namespace {
 struct Coalesce : tile::impl::CoalescePassBase<Coalesce> {
   void runOnOperation() override {
     for (auto launch : getOperation().getOps<LaunchOp>()) {
-chooseWidths(launch);
-launch.walk([&](Operation *op) {
+      chooseWidths(launch);
+      launch.walk([&](Operation *op) {
         for (Value result : op->getResults())
           if (isTile(result) && !hasLayout(result))
             coalesce(result, launch.getWarps());

@@ -26,19 +26,28 @@ static void hintCaches(LaunchOp launch) {
   });
   // A lone store depends on the reads of all that it could replace.
   auto isConstant = [&](Value tensor) {
-    return !llvm::is_contained(written, tensor) && (!ein::declarationOf(tensor).getReplaceable() || written.size() <= 1);
+    return !llvm::is_contained(written, tensor) &&
+           (!ein::declarationOf(tensor).getReplaceable() ||
+            written.size() <= 1);
   };
   // Neither another block nor a later sweep reads the same elements.
   ein::ScheduleAttr schedule = launch.getSchedule();
   auto isLastUse = [&](LoadOp load) {
-    return load == loads[load.getTensor()].back() && llvm::none_of(loads[load.getTensor()], [](LoadOp other) { return other.getShift().has_value(); }) &&
-           llvm::count(load.getAxes(), -1) + schedule.getTile().size() == load.getAxes().size() && load.getAxes().size() >= cast<ein::TensorType>(written.back().getType()).getRank();
+    return load == loads[load.getTensor()].back() &&
+           llvm::none_of(
+               loads[load.getTensor()],
+               [](LoadOp other) { return other.getShift().has_value(); }) &&
+           llvm::count(load.getAxes(), -1) + schedule.getTile().size() ==
+               load.getAxes().size() &&
+           load.getAxes().size() >=
+               cast<ein::TensorType>(written.back().getType()).getRank();
   };
 
   bool streams = schedule.getStream() == true && !written.empty();
   launch.walk([&](LoadOp load) {
     if (isConstant(load.getTensor()))
-      load.setCaching(streams && isLastUse(load) ? Caching::Stream : Caching::Constant);
+      load.setCaching(streams && isLastUse(load) ? Caching::Stream
+                                                 : Caching::Constant);
   });
   launch.walk([&](GatherOp gather) {
     if (isConstant(gather.getTensor()))

@@ -25,7 +25,7 @@ struct Allocation {
   int64_t start, end;
 
   /// Its life ends in a barrier, so a later ring needs no other protection.
-bool isLiveAt(Operation *later) const {
+  bool isLiveAt(Operation *later) const {
     Operation *sibling = op->getBlock()->findAncestorOpInBlock(*later);
     return sibling && op->isBeforeInBlock(sibling) &&
            !lastUse->isBeforeInBlock(sibling);
@@ -43,7 +43,8 @@ static Operation *findLastUse(Operation *op) {
       last = sibling;
   // Others may still be reading until the next barrier that they all come to.
   if (auto read = dyn_cast<ReadOp>(last))
-    while (last->getNextNode() && !isa<ClusterBarrierOp>(last) && (read.getCluster() || !isa<BarrierOp>(last)))
+    while (last->getNextNode() && !isa<ClusterBarrierOp>(last) &&
+           (read.getCluster() || !isa<BarrierOp>(last)))
       last = last->getNextNode();
   return last;
 }

@@ -61,21 +61,28 @@ public:
   }
 
   /// Gives the users of \p share the tile that was written for \p written.
-void readWhole(ShareOp written, ShareOp share) {
-  share.replaceAllUsesWith(ReadOp::create(builder, share.getLoc(), share.getType(), buffers[written],
-   Coord(share.getType().getRank(), 0), widthFor(share), nullptr, /*rhs=*/false, share.getClusterAttr()).getResult());
-}
+  void readWhole(ShareOp written, ShareOp share) {
+    share.replaceAllUsesWith(
+        ReadOp::create(builder, share.getLoc(), share.getType(),
+                       buffers[written], Coord(share.getType().getRank(), 0),
+                       widthFor(share), nullptr, /*rhs=*/false,
+                       share.getClusterAttr())
+            .getResult());
+  }
 
-/// The same, in the place of \p share. The ring then lasts to the block's end.
-void readAgain(ShareOp written, ShareOp share) {
-  builder.setInsertionPoint(share);
-readWhole(written, share);
-shares.push_back(share);
-Block *block = share->getBlock();
-builder.setInsertionPoint(block, block->mightHaveTerminator() ? std::prev(block->end()) : block->end());
-}
+  /// The same, in the place of \p share. The ring then lasts to the block's
+  /// end.
+  void readAgain(ShareOp written, ShareOp share) {
+    builder.setInsertionPoint(share);
+    readWhole(written, share);
+    shares.push_back(share);
+    Block *block = share->getBlock();
+    builder.setInsertionPoint(block, block->mightHaveTerminator()
+                                         ? std::prev(block->end())
+                                         : block->end());
+  }
 
-void feed(ArrayRef<Operation *> contractions);
+  void feed(ArrayRef<Operation *> contractions);
 
   /// A small ring that is filled once keeps its memory, and so needs no barrier
   /// for others to reuse it.
@@ -213,14 +220,17 @@ static void promoteOperands(scf::ForOp loop) {
 static void promoteOthers(Block *block) {
   SmallVector<SmallVector<ShareOp>> groups;
   DenseMap<Value, ShareOp> firsts;
-DenseMap<Operation *, SmallVector<ShareOp>> repeats;
-for (auto share : block->getOps<ShareOp>()) {
-  ShareOp first = firsts.try_emplace(share.getSource(), share).first->second;
-  if (first != share && bufferFor(first) == bufferFor(share) && !share.getCluster()) {
-    repeats[first].push_back(share);
-    continue;
-  }
-if (groups.empty() || groups.back().back() != share->getPrevNode() || groups.back().back().getCluster() != share.getCluster() || share.getSource().getDefiningOp<ShareOp>())
+  DenseMap<Operation *, SmallVector<ShareOp>> repeats;
+  for (auto share : block->getOps<ShareOp>()) {
+    ShareOp first = firsts.try_emplace(share.getSource(), share).first->second;
+    if (first != share && bufferFor(first) == bufferFor(share) &&
+        !share.getCluster()) {
+      repeats[first].push_back(share);
+      continue;
+    }
+    if (groups.empty() || groups.back().back() != share->getPrevNode() ||
+        groups.back().back().getCluster() != share.getCluster() ||
+        share.getSource().getDefiningOp<ShareOp>())
       groups.emplace_back();
     groups.back().push_back(share);
   }
@@ -228,11 +238,11 @@ if (groups.empty() || groups.back().back() != share->getPrevNode() || groups.bac
     Promotion promotion(shares, shares.front(), shares.front(),
                         Arithmetic(shares.front()).i32(0));
     for (ShareOp share : shares)
-  promotion.readWhole(share, share);
-for (ShareOp share : shares)
-  for (ShareOp again : repeats.lookup(share))
-    promotion.readAgain(share, again);
-promotion.keepIfSmall();
+      promotion.readWhole(share, share);
+    for (ShareOp share : shares)
+      for (ShareOp again : repeats.lookup(share))
+        promotion.readAgain(share, again);
+    promotion.keepIfSmall();
     promotion.finish();
   }
 }

@@ -18,10 +18,12 @@ namespace heddle::warp {
 } // namespace heddle::warp
 
 /// The load that \p write only passes on, with its rows the same way; or null.
+/// Hardware copies have no shift.
 static tile::LoadOp copiedBy(WriteOp write) {
   auto load = write.getValue().getDefiningOp<tile::LoadOp>();
-  if (!load || tile::Access(load).contiguousAxis() !=
-                   write.getBuffer().getType().getLayout().rowAxis())
+  if (!load || load.getShift() ||
+      tile::Access(load).contiguousAxis() !=
+          write.getBuffer().getType().getLayout().rowAxis())
     return nullptr;
   return load;
 }

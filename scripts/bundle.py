@@ -113,7 +113,7 @@ def add_tests(stage: Path) -> None:
     for program in (BUILD / "unittests").iterdir():
         if os.access(program, os.X_OK) and program.name not in MOCK_DRIVER_TESTS:
             require_only_glibc(copy_program(program, stage / "unittests"))
-    for name in ("heddle-gpu-cases", "heddle-launch-cost"):
+    for name in ("heddle-gpu-cases", "heddle-launch-cost", "heddle-probe"):
         copy_program(BUILD / "bin" / name, stage / "bin")
     comparison = BUILD / "bin/heddle-vs-cublas"
     if comparison.exists():

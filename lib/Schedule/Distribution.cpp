@@ -51,7 +51,7 @@ Distribution::Distribution(ein::StageOp stage, const Architecture &architecture,
       fill(/*inner=*/true, usualThreads, 1);
   } else if (!inner) {
     dealElementwise();
-  } else if (isRagged) {
+  } else if (isRagged || sweeps.front().followsData()) {
     dealRagged();
   } else if (axes.back().isInner) {
     dealRows();
@@ -112,9 +112,13 @@ void Distribution::measureAxes() {
     for (Axis &axis : axes) {
       if (axis.isInner || !sweep.variesWith(axis.ranges.front().index, uses))
         continue;
-      axis.isFixed |= volume >= longRange;
-      isRagged |= volume < longRange;
-      hasScalarLoops |= volume < longRange && sweep.ranges.size() > 1;
+      // Lengths from data are skewed, and only a ragged sweep evens them out.
+      bool isLong =
+          volume >=
+          longRange * (sweep.followsData() && sweep.ranges.size() == 1 ? 8 : 1);
+      axis.isFixed |= isLong;
+      isRagged |= !isLong;
+      hasScalarLoops |= !isLong && sweep.ranges.size() > 1;
     }
   }
   isReread = llvm::count_if(sweeps, [](Sweep &sweep) {
@@ -152,6 +156,7 @@ void Distribution::measureAccesses() {
     double volume;
     int64_t bytes;
     Value loaded;
+    bool isAligned;
   };
   SmallVector<Moved> moved;
   DenseMap<std::pair<Value, unsigned>, int64_t> firstTaps;
@@ -164,8 +169,13 @@ void Distribution::measureAccesses() {
             return variesAlong(subscript, number);
           }))
         volume *= double(axis.length);
-    moved.push_back({volume, bytes,
-                     isa<ein::LoadOp>(access) ? access.getTensor() : Value()});
+    ein::TensorType type = access.getTensor().getType();
+    moved.push_back(
+        {volume, bytes, isa<ein::LoadOp>(access) ? access.getTensor() : Value(),
+         type.getUnit() && type.getAlign() >= maxAccessBytes &&
+             integers.isMultipleOf(ein::declarationOf(access.getTensor())
+                                       .getExtents()[*type.getUnit()],
+                                   maxAccessBytes / bytes)});
     traffic += volume;
     // Writes gain more from whole sectors, and reads can be turned around.
     if (isa<ein::StoreOp>(access) &&
@@ -192,10 +202,11 @@ void Distribution::measureAccesses() {
 
   int64_t widest = 1;
   DenseSet<Value> mainInputs;
-  for (auto [volume, bytes, loaded] : moved) {
+  for (auto [volume, bytes, loaded, hasWholeRuns] : moved) {
     if (volume * double(4 * moved.size()) < traffic)
       continue;
     widest = std::max(widest, bytes);
+    isAligned &= hasWholeRuns;
     bytesPerPoint += loaded && mainInputs.insert(loaded).second ? bytes : 0;
   }
   bytesPerPoint = std::max<int64_t>(bytesPerPoint, 1);
@@ -345,8 +356,9 @@ void Distribution::dealElementwise() {
 /// memory of a cluster is enough for that.
 void Distribution::holdWholeRows() {
   int64_t blockLimit = allowsCluster() ? architecture.blocksPerCluster : 1;
-  int64_t elementLimit = llvm::bit_floor(
-      uint64_t(std::clamp(parkedBytes / bytesPerPoint, run, 16 * run)));
+  int64_t elementLimit = llvm::bit_floor(uint64_t(
+      isAligned ? std::clamp(parkedBytes / bytesPerPoint, run, 16 * run)
+                : heldElements));
   int64_t across = threads() / inner->threads,
           beside = elementsPerThread() / inner->registers;
   int64_t threadLimit = std::max<int64_t>(2 * usualThreads / across, 1),
@@ -446,14 +458,20 @@ void Distribution::dealRagged() {
   constexpr int64_t termsAtOnce = 3;
   Axis &main = axes.back();
   int64_t total = usualThreads / 2;
-  if (&main == inner) {
-    addThreads(main, main.length > 8 * lineLanes ? warpSize : lineLanes);
-  } else {
+  if (&main != inner) {
     addRegisters(main, run);
     addThreads(main, 2 * lineLanes);
-    addThreads(*inner, 2 * threads());
     total = usualThreads;
   }
+  if (int64_t length = inner->length;
+      !isRagged || length * threads() >= 8 * longRange)
+    addThreads(*inner, total = 2 * usualThreads);
+  else if (&main != inner)
+    addThreads(*inner, 2 * threads());
+  else if (length <= 8 * lineLanes)
+    addThreads(*inner, lineLanes);
+  else
+    addThreads(*inner, (total = usualThreads) / 4);
   inner->registers = std::min(termsAtOnce, roomAlong(*inner));
   for (Axis &axis : axes)
     if (!axis.isInner &&

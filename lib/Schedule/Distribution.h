@@ -97,6 +97,8 @@ private:
   IntegerAnalysis integers;
   /// Whether a row is read by more than one sweep.
   bool isReread = false;
+  /// Whether the main accesses can have full width.
+  bool isAligned = true;
 };
 
 } // namespace heddle

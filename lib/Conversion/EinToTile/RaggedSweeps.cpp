@@ -77,7 +77,15 @@ int64_t SweepTiler::extentOf(const Sweep &sweep) {
 }
 
 int64_t SweepTiler::headOf(const Sweep &sweep) {
-  return llvm::alignTo(usualHead, extentOf(sweep));
+  return llvm::alignTo(
+      std::max(usualHead, extentOf(sweep) > warpSize ? 8 * extentOf(sweep) : 0),
+      extentOf(sweep));
+}
+
+int64_t SweepTiler::giantOf(const Sweep &sweep) {
+  return headOf(sweep) +
+         giantSteps * axes[llvm::countr_zero(raggedAxesOf(sweep))].extent *
+             extentOf(sweep);
 }
 
 Value SweepTiler::buildLengths(TileBuilder &rows, const Sweep &sweep,
@@ -159,10 +167,8 @@ Value SweepTiler::findLongRows(TileBuilder &rows, const Sweep &sweep) {
         Value mark =
             builder.select(exceeds(builder, length[0], headOf(sweep)),
                            builder.add(offsets[number], 1), builder.i32(0));
-        return builder.select(
-            exceeds(builder, length[0],
-                    giantSteps * axes[number].extent * extentOf(sweep)),
-            builder.i32(axes[number].extent + 1), mark);
+        return builder.select(exceeds(builder, length[0], giantOf(sweep)),
+                              builder.i32(axes[number].extent + 1), mark);
       });
   return tile::ExtractOp::create(
       builder, reduceWith<arith::MaxSIOp>(marks, {}, rows.shapeOf(0)));
@@ -284,7 +290,7 @@ std::pair<Value, Value> SweepTiler::scoutAhead(const Sweep &sweep) {
     return tile::createMap(
         builder, shape, lengths, [&](ValueRange offsets, ValueRange length) {
           return builder.select(
-              exceeds(builder, length[0], giantSteps * axis.extent * reach),
+              exceeds(builder, length[0], giantOf(sweep)),
               builder.add(offsetAlong(builder, offsets, inner, i32), add),
               builder.i32(otherwise));
         });

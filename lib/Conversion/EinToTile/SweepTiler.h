@@ -69,6 +69,8 @@ private:
   /// The extent of the sweep's only inner axis, and its terms in a row's head.
   int64_t extentOf(const Sweep &sweep);
   int64_t headOf(const Sweep &sweep);
+  /// The length above which a row is a giant.
+  int64_t giantOf(const Sweep &sweep);
   mlir::Value buildLengths(TileBuilder &rows, const Sweep &sweep,
                            AxisSet spanned);
   /// One more than the number of the tile's last long row, or 0; one more than

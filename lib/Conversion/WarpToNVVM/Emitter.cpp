@@ -25,6 +25,14 @@ int64_t heddle::elementsPerPart(RankedTensorType tile) {
                                                                     : 32 / bits;
 }
 
+SmallVector<Type> heddle::partTypesOf(RankedTensorType tile) {
+  int64_t perPart = elementsPerPart(tile);
+  return SmallVector<Type>(
+      tile::layoutOf(tile).count(Layout::Register) / perPart,
+      perPart == 1 ? tile.getElementType()
+                   : IntegerType::get(tile.getContext(), 32));
+}
+
 void heddle::forEachRun(
     const Layout &layout, unsigned axis, int64_t width,
     function_ref<void(const Coord &, ArrayRef<int64_t>)> visit) {

@@ -24,6 +24,7 @@ enum AddressSpace : uint8_t { Generic = 0, Global = 1, Shared = 3 };
 
 /// The elements that one part of a \p tile holds.
 int64_t elementsPerPart(mlir::RankedTensorType tile);
+llvm::SmallVector<mlir::Type> partTypesOf(mlir::RankedTensorType tile);
 
 /// Calls \p visit for each of a thread's runs of \p width along \p axis, with
 /// its start and its registers.

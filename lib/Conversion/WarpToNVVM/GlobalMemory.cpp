@@ -7,6 +7,8 @@
 #include "Lowerings.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -185,10 +187,9 @@ static SmallVector<ValueRange> indirectPartsOf(auto parts) {
 }
 
 /// Each element comes from the aligned run around it, which is read only once.
-static Values loadTile(Emitter &emitter, auto load,
+static Values loadTile(Emitter &emitter, const Access &access,
+                       RankedTensorType type, tile::Caching caching,
                        ArrayRef<ValueRange> parts) {
-  Access access(load);
-  RankedTensorType type = tile::typeOf(load.getResult());
   const Layout &layout = tile::layoutOf(type);
   TileAddresses addresses(emitter, access, layout, parts);
   int64_t width = addresses.width();
@@ -205,12 +206,55 @@ static Values loadTile(Emitter &emitter, auto load,
     }
     Values &run = runs[place];
     if (run.empty())
-      run =
-          emitter.load(addresses.at(place), type.getElementType(), width,
-                       addresses.maskAt(place), load.getCaching(), readsAhead);
+      run = emitter.load(addresses.at(place), type.getElementType(), width,
+                         addresses.maskAt(place), caching, readsAhead);
     elements.push_back(run[position]);
   }
   return emitter.toParts(elements, type);
+}
+
+/// A thread has seven predicates, and more masked reads than that wait for each
+/// other. So a tile of many, if it lies wholly inside, is read without masks.
+static Values lowerLoad(Emitter &emitter, tile::LoadOp load,
+                        Parts<tile::LoadOp> parts) {
+  constexpr int64_t fewReads = 16;
+  Access access(load);
+  RankedTensorType type = tile::typeOf(load.getResult());
+  // Where a tile covers the whole row, the row's bounds remove most masks.
+  bool startsRow =
+      access.contiguousAxis() &&
+      isZeroInteger(load.getOrigin()[*access.tensor.getType().getUnit()]);
+  if (load.getCaching() == tile::Caching::Plain || load.getShift() ||
+      startsRow || access.width * tile::bytesOf(type) >= 8 ||
+      tile::layoutOf(type).count(Layout::Register) < fewReads * access.width ||
+      !llvm::is_contained(access.masked, true))
+    return loadTile(emitter, access, type, load.getCaching(),
+                    parts.getOrigin());
+
+  Value isInside;
+  for (auto [origin, axis, extent] :
+       llvm::zip_equal(parts.getOrigin(), access.axes,
+                       ein::declarationOf(access.tensor).getExtents()))
+    for (int64_t step : {int64_t(0), axis < 0 ? 0 : type.getDimSize(axis) - 1})
+      isInside = emitter.both(
+          isInside,
+          emitter.within(emitter.add(origin.front(), step),
+                         emitter.convert(extent, origin.front().getType())));
+  Access unmasked = access;
+  llvm::fill(unmasked.masked, false);
+
+  auto branch = scf::IfOp::create(emitter, partTypesOf(type), isInside,
+                                  /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(emitter);
+  // A constant read could be moved out of its branch.
+  emitter.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(emitter,
+                       loadTile(emitter, unmasked, type, tile::Caching::Plain,
+                                parts.getOrigin()));
+  emitter.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(emitter, loadTile(emitter, access, type,
+                                         load.getCaching(), parts.getOrigin()));
+  return branch.getResults();
 }
 
 static void storeTile(Emitter &emitter, auto store, ValueRange value,
@@ -311,13 +355,11 @@ static void lowerCopyTma(Emitter &emitter, warp::CopyTmaOp copy,
 }
 
 void heddle::addGlobalMemoryLowerings(Lowerings &lowerings) {
-  lowerings.add<tile::LoadOp>(
-      [](Emitter &emitter, tile::LoadOp load, auto parts) {
-        return loadTile(emitter, load, parts.getOrigin());
-      });
+  lowerings.add<tile::LoadOp>(lowerLoad);
   lowerings.add<tile::GatherOp>(
       [](Emitter &emitter, tile::GatherOp gather, auto parts) {
-        return loadTile(emitter, gather, indirectPartsOf(parts));
+        return loadTile(emitter, Access(gather), gather.getType(),
+                        gather.getCaching(), indirectPartsOf(parts));
       });
   lowerings.add<tile::StoreOp>(
       [](Emitter &emitter, tile::StoreOp store, auto parts) {

@@ -21,14 +21,6 @@ namespace heddle {
 #include "heddle/Conversion/Passes.h.inc"
 } // namespace heddle
 
-static SmallVector<Type> partTypesOf(RankedTensorType tile) {
-  int64_t perPart = elementsPerPart(tile);
-  return SmallVector<Type>(
-      tile::layoutOf(tile).count(Layout::Register) / perPart,
-      perPart == 1 ? tile.getElementType()
-                   : IntegerType::get(tile.getContext(), 32));
-}
-
 static bool needsOtherWarps(Operation *op) {
   if (auto scan = dyn_cast<tile::ScanOp>(op))
     return scan.getTotals().empty() &&

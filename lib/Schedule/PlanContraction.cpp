@@ -14,6 +14,8 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace heddle;
 using ein::Arrangement;
@@ -174,6 +176,15 @@ public:
     if (best)
       return toSchedule(*best);
     return refusal;
+  }
+
+  double bestCycles() const { return bestCost.second; }
+
+  /// After `run`: the best candidate for each tile and depth, with its cycles.
+  SmallVector<Ranked> shortlist() {
+    return llvm::map_to_vector(bestByTile, [&](auto &entry) {
+      return Ranked{toSchedule(entry.second.first), entry.second.second};
+    });
   }
 
 private:
@@ -345,6 +356,13 @@ private:
       std::pair<int64_t, double> cost(
           request.usesHeuristic() ? 0 : departureFromPlain(),
           estimateCycles(current));
+      auto rival = bestByTile
+                       .try_emplace({current.tile[Lhs], current.tile[Rhs],
+                                     current.depths.front(), occupancy},
+                                    current, cost.second)
+                       .first;
+      if (cost.second < rival->second.second)
+        rival->second = {current, cost.second};
       if (!best || cost < bestCost) {
         best = current;
         bestCost = cost;
@@ -368,6 +386,7 @@ private:
   Candidate current;
   std::optional<Candidate> best;
   std::pair<int64_t, double> bestCost;
+  std::map<std::array<int64_t, 4>, std::pair<Candidate, double>> bestByTile;
   std::optional<Check> furthest;
   Refusal refusal;
 };
@@ -461,4 +480,19 @@ heddle::planContraction(ein::StageOp stage, const Schedule &request,
   if (std::optional<Refusal> refusal = screen(*problem, request))
     return *refusal;
   return Search(*problem, request).run();
+}
+
+SmallVector<Ranked> heddle::rankContraction(ein::StageOp stage,
+                                            const Schedule &request,
+                                            const Architecture &architecture) {
+  std::optional<Problem> problem = chooseProblem(stage, request, architecture);
+  if (!problem || screen(*problem, request))
+    return {};
+  Search search(*problem, request);
+  search.run();
+  SmallVector<Ranked> ranked = search.shortlist();
+  llvm::sort(ranked, [](const Ranked &a, const Ranked &b) {
+    return a.cycles < b.cycles;
+  });
+  return ranked;
 }

@@ -22,6 +22,16 @@ std::optional<Planned> planContraction(ein::StageOp stage,
                                        const Schedule &request,
                                        const Architecture &architecture);
 
+struct Ranked {
+  Schedule schedule;
+  double cycles;
+};
+
+/// Schedules that differ in their tiles or occupancy, the best estimate first.
+llvm::SmallVector<Ranked> rankContraction(ein::StageOp stage,
+                                          const Schedule &request,
+                                          const Architecture &architecture);
+
 /// For any other stage.
 Planned planSweeps(ein::StageOp stage, const Schedule &request,
                    const Architecture &architecture);

@@ -280,17 +280,24 @@ SmallVector<ContractionLoop, 1> heddle::findContractions(ein::StageOp stage,
 }
 
 bool heddle::endsWithTensor(const Contraction &contraction,
-                            const ContractionOperand &operand) {
+                            const ContractionOperand &operand, int64_t depth) {
   ein::ReduceOp reduce = contraction.reduce;
   ein::LoadOp load = operand.plainLoad;
   if (!load)
     return false;
+  // A part of a split range ends with a whole tile, or with the whole range.
+  Value end = reduce.getUpper()[contraction.depthIndex];
+  IntegerAnalysis integers;
+  if (auto least = end.getDefiningOp<arith::MinSIOp>();
+      least && integers.isMultipleOf(least.getLhs(), depth) &&
+      integers.isMultipleOf(reduce.getLower()[contraction.depthIndex], depth))
+    end = least.getRhs();
   Value index = reduce.getTerm().getArgument(contraction.depthIndex);
   for (auto [subscript, extent] :
        llvm::zip_equal(load.getSubscripts(),
                        ein::declarationOf(load.getTensor()).getExtents()))
     if (subscript == index)
-      return isSameInteger(extent, reduce.getUpper()[contraction.depthIndex]);
+      return isSameInteger(extent, end);
   return false;
 }
 

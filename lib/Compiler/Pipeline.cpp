@@ -38,6 +38,7 @@ std::vector<PipelineStep> heddle::createPipeline() {
       ein::createFindScansPass(),             //
       ein::createMergeStagesPass(),           //
       ein::createMergeReductionsPass(),       //
+      ein::createPackOperandsPass(),          //
       ein::createSplitReductionsPass(),       //
       ein::createSpreadScattersPass(),        //
       createChooseSchedulePass(),             //

@@ -11,7 +11,7 @@
 
 using namespace heddle;
 
-static constexpr int64_t largeBucket = 4096, largestTile = 256;
+static constexpr int64_t largeBucket = 2048, largestTile = 256;
 static constexpr int64_t largestBucket = int64_t(1) << 62;
 /// No longer row is held on chip.
 static constexpr int64_t longestRow = 262144;
@@ -30,11 +30,11 @@ static int64_t coarsenMultiple(int64_t multiple) {
   return multiple < 4 ? 1 : std::min<int64_t>(multiple, 16);
 }
 
-/// The least power of 4, from 16 on, that holds \p size.
+/// The least power of 2, from 16 on, that holds \p size.
 static int64_t bucketOf(int64_t size) {
   int64_t bucket = 16;
   while (bucket < size && bucket < largestBucket)
-    bucket *= 4;
+    bucket *= 2;
   return bucket;
 }
 

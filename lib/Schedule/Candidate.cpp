@@ -185,8 +185,15 @@ double heddle::estimateCycles(const Candidate &candidate) {
     if (candidate.mma == Mma::None &&
         candidate.registers(Lhs) * candidate.registers(Rhs) * depth > 1024)
       work *= 1.1;
-    // The stages ahead, and other blocks, cover the wait for memory.
+    // The stages ahead, and other blocks, cover the wait for memory. On tensor
+    // cores, a small tile's step is so short that its own chain of reads and
+    // multiplications counts, and the wait is mostly one for DRAM.
     double stall = memoryLatency / (double(candidate.stages) - 0.75) / resident;
+    if (candidate.mma != Mma::None)
+      stall = std::max(
+          1.75 * stall,
+          (120 + double(depth) * (candidate.mma == Mma::Wgmma ? 1 : 3)) /
+              resident);
     tileCycles += double(llvm::divideCeil(loop.length, depth)) *
                   double(loop.repeats) *
                   (std::max(work, stall) + 0.05 * (work + stall) +

@@ -29,6 +29,8 @@ struct Problem {
     int64_t length, repeats;
     int64_t dots;
     llvm::SmallVector<Operand, 2> operands;
+    /// Whether its copies stay copies in steps of `contractionGranule`.
+    bool allowsLongSteps = true;
   };
 
   mlir::MLIRContext *context;

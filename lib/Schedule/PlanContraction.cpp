@@ -11,6 +11,7 @@
 
 #include "Candidate.h"
 #include "Planners.h"
+#include "heddle/Schedule/Contractions.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -54,9 +55,12 @@ static Problem::Loop describeLoop(const ContractionLoop &contractions,
   const Contraction &first = contractions.front();
   ein::ReduceOp reduce = first.reduce;
   Problem::Loop loop{first.depthName(), 1, 1, int64_t(contractions.size())};
-  for (auto [number, upper] : llvm::enumerate(reduce.getUpper())) {
+  for (auto [number, lower, upper] :
+       llvm::enumerate(reduce.getLower(), reduce.getUpper())) {
     int64_t &count = number == first.depthIndex ? loop.length : loop.repeats;
-    count = clampedProduct(count, typicalExtent(integers, upper));
+    count = clampedProduct(
+        count, std::clamp<int64_t>(integers.typicalLengthOf(lower, upper), 1,
+                                   INT32_MAX));
   }
   for (const Contraction &contraction : contractions)
     for (const ContractionOperand &source : contraction.operands) {
@@ -74,9 +78,17 @@ static Problem::Loop describeLoop(const ContractionLoop &contractions,
       // A tail that needs a mask is computed, and not copied.
       operand.isCopy =
           source.plainLoad &&
-          (!contraction.isProduct || endsWithTensor(contraction, source) ||
+          (!contraction.isProduct ||
+           endsWithTensor(contraction, source, contractionGranule) ||
            (integers.isMultipleOf(reduce.getLower()[first.depthIndex], 64) &&
             integers.isMultipleOf(reduce.getUpper()[first.depthIndex], 64)));
+      loop.allowsLongSteps &=
+          !operand.isCopy ||
+          endsWithTensor(contraction, source, contractionGranule) ||
+          (integers.isMultipleOf(reduce.getLower()[first.depthIndex],
+                                 contractionGranule) &&
+           integers.isMultipleOf(reduce.getUpper()[first.depthIndex],
+                                 contractionGranule));
       loop.operands.push_back(operand);
     }
   return loop;
@@ -138,6 +150,20 @@ static std::optional<Problem> chooseProblem(ein::StageOp stage,
       if (auto problem = describe(stage, m, n, architecture, uses);
           problem && (!best || merit(*problem) >= merit(*best)))
         best = std::move(problem);
+
+  // The 64 rows of wgmma would be mostly idle, but it can have as few as 8
+  // columns.
+  if (best && best->multiplicand && architecture.has(Mma::Wgmma) &&
+      request.keys().empty() && request.usesHeuristic() &&
+      best->extents[Lhs] <= 32 && best->extents[Rhs] >= 64) {
+    auto numberOf = [&](StringRef name) {
+      auto names = stage.getIndices().getAsValueRange<StringAttr>();
+      return unsigned(std::distance(names.begin(), llvm::find(names, name)));
+    };
+    if (auto swapped = describe(stage, numberOf(best->axes[Rhs]),
+                                numberOf(best->axes[Lhs]), architecture, uses))
+      return swapped;
+  }
   return best;
 }
 
@@ -181,8 +207,8 @@ public:
   double bestCycles() const { return bestCost.second; }
 
   /// After `run`: the best candidate for each tile and depth, with its cycles.
-  SmallVector<Ranked> shortlist() {
-    return llvm::map_to_vector(bestByTile, [&](auto &entry) {
+  SmallVector<Ranked, 0> shortlist() {
+    return llvm::map_to_vector<0>(bestByTile, [&](auto &entry) {
       return Ranked{toSchedule(entry.second.first), entry.second.second};
     });
   }
@@ -314,6 +340,12 @@ private:
     bool isScalar = current.mma == Mma::None;
     int64_t step = isScalar ? 8 : 32 / bytesOf(*problem.multiplicand);
     SmallVector<int64_t, 8> depths = {4 * step, 2 * step, step};
+    // Small tiles have room for long steps, which are fewer to wait for.
+    if (8 * step <= contractionGranule &&
+        llvm::all_of(problem.loops,
+                     std::mem_fn(&Problem::Loop::allowsLongSteps)) &&
+        current.tile[Lhs] + current.tile[Rhs] <= 192)
+      depths.insert(depths.begin(), 8 * step);
     if (isScalar)
       depths = current.stagesAny() ? SmallVector<int64_t, 8>{16, 8}
                                    : SmallVector<int64_t, 8>{4, 1};
@@ -336,7 +368,7 @@ private:
 
   SmallVector<int64_t, 8> stageOptions() {
     if (current.hasProducer())
-      return {6, 5, 4, 3, 2, 1};
+      return {8, 6, 5, 4, 3, 2, 1};
     if (llvm::all_of(current.buffers, [&](auto &buffer) {
           return current.copyOf(buffer) == Copy::Async;
         }))
@@ -482,17 +514,92 @@ heddle::planContraction(ein::StageOp stage, const Schedule &request,
   return Search(*problem, request).run();
 }
 
-SmallVector<Ranked> heddle::rankContraction(ein::StageOp stage,
-                                            const Schedule &request,
-                                            const Architecture &architecture) {
+SmallVector<Ranked, 0>
+heddle::rankContraction(ein::StageOp stage, const Schedule &request,
+                        const Architecture &architecture) {
   std::optional<Problem> problem = chooseProblem(stage, request, architecture);
   if (!problem || screen(*problem, request))
     return {};
   Search search(*problem, request);
   search.run();
-  SmallVector<Ranked> ranked = search.shortlist();
+  SmallVector<Ranked, 0> ranked = search.shortlist();
   llvm::sort(ranked, [](const Ranked &a, const Ranked &b) {
     return a.cycles < b.cycles;
   });
   return ranked;
+}
+
+//===----------------------------------------------------------------------===//
+// Advice for the ein passes
+//===----------------------------------------------------------------------===//
+
+int64_t heddle::contractionPartsFor(ein::StageOp stage,
+                                    const Architecture &architecture) {
+  // A second launch, and the bytes that all multiprocessors move in a cycle.
+  constexpr double launchCycles = 3500, bytesPerCycle = 2500;
+  constexpr int64_t leastTile = 128 * 128;
+  const Schedule request;
+  std::optional<Problem> whole = chooseProblem(stage, request, architecture);
+  if (!whole || whole->loops.size() != 1)
+    return 1;
+  double points = double(whole->batches) * double(whole->extents[Lhs]) *
+                  double(whole->extents[Rhs]),
+         bestCycles = INFINITY;
+  int64_t best = 1, length = whole->loops.front().length;
+  for (int64_t parts = 1; parts * contractionGranule <= length &&
+                          points * double(parts) <=
+                              double(2 * leastTile * architecture.processors) &&
+                          parts <= 2 * architecture.processors;
+       parts *= 2) {
+    Problem part = *whole;
+    part.batches *= parts;
+    part.loops.front().length = llvm::divideCeil(length, parts);
+    Search search(part, request);
+    if (!std::holds_alternative<Schedule>(search.run()))
+      break;
+    double cycles =
+        search.bestCycles() +
+        (parts > 1 ? launchCycles + 8 * points * double(parts) / bytesPerCycle
+                   : 0);
+    if (cycles < bestCycles)
+      std::tie(best, bestCycles) = std::pair(parts, cycles);
+  }
+  return best;
+}
+
+SmallVector<Packing> heddle::packingsFor(ein::StageOp stage,
+                                         const Architecture &architecture) {
+  // Below these, threads fill the ring about as fast as another launch copies.
+  constexpr double leastElements = 1 << 19;
+  constexpr int64_t leastReuse = 256;
+  std::optional<Problem> problem =
+      chooseProblem(stage, Schedule(), architecture);
+  SmallVector<Packing> packings;
+  if (!problem || !problem->multiplicand)
+    return packings;
+  for (const Problem::Loop &loop : problem->loops) {
+    int64_t first = packings.size();
+    bool isLarge = false;
+    for (const Problem::Operand &operand : loop.operands) {
+      const ContractionOperand &source = operand.source;
+      bool mustTurn = architecture.has(Mma::Wgmma) && operand.bytes != 2 &&
+                      source.contiguousAxis == source.side;
+      bool isAwkward = source.plainLoad && operand.alignment < maxAccessBytes;
+      if (!isAwkward && !((mustTurn || !source.plainLoad) &&
+                          problem->extents[1 - source.side] >= leastReuse))
+        continue;
+      isLarge |= double(problem->batches) *
+                     double(problem->extents[source.side]) *
+                     double(loop.length) >=
+                 leastElements;
+      packings.push_back(
+          {source.value,
+           operand.bytes != 2 || source.contiguousAxis != source.side
+               ? loop.index
+               : problem->axes[source.side]});
+    }
+    if (!isLarge)
+      packings.truncate(first);
+  }
+  return packings;
 }

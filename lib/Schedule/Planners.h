@@ -28,9 +28,9 @@ struct Ranked {
 };
 
 /// Schedules that differ in their tiles or occupancy, the best estimate first.
-llvm::SmallVector<Ranked> rankContraction(ein::StageOp stage,
-                                          const Schedule &request,
-                                          const Architecture &architecture);
+llvm::SmallVector<Ranked, 0> rankContraction(ein::StageOp stage,
+                                             const Schedule &request,
+                                             const Architecture &architecture);
 
 /// For any other stage.
 Planned planSweeps(ein::StageOp stage, const Schedule &request,

@@ -78,9 +78,10 @@ llvm::SmallVector<ContractionLoop, 1> findContractions(ein::StageOp stage,
                                                        IndexUses &uses);
 
 /// Whether the operand's tile is all zeros past the end of the tiled index
-/// without any help, because that is outside its tensor.
+/// without any help, because that is outside its tensor. Tiles are \p depth
+/// long.
 bool endsWithTensor(const Contraction &contraction,
-                    const ContractionOperand &operand);
+                    const ContractionOperand &operand, int64_t depth);
 
 /// The entry of `shared` for \p operand: the first that names one of its
 /// tensors, else the one for all others, else null.

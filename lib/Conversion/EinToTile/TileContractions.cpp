@@ -180,7 +180,7 @@ ContractionTiler::buildOperands(const Contraction &contraction,
   return llvm::map_to_vector(
       contraction.operands, [&](const ContractionOperand &operand) -> Value {
         std::optional<unsigned> zeroedAxis;
-        if (!endsWithTensor(contraction, operand))
+        if (!endsWithTensor(contraction, operand, depth.extent))
           zeroedAxis = reductionAxisOf(operand.side);
         Value tile = sides[operand.side].build(operand.value, zeroedAxis);
         ein::StagingAttr staging = stagingOf(operand, schedule);

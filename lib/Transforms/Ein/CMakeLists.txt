@@ -11,6 +11,7 @@ heddle_library(HeddleEinTransforms
   MergeReductions.cpp
   MergeStages.cpp
   Numerics.cpp
+  PackOperands.cpp
   SimplifyWindows.cpp
   SpeculateContractions.cpp
   SpeculateReads.cpp

@@ -6,6 +6,7 @@
 
 #include "Stages.h"
 #include "heddle/Analysis/Contraction.h"
+#include "heddle/Schedule/Contractions.h"
 #include "heddle/Schedule/Rows.h"
 #include "heddle/Transforms/Ein/Passes.h"
 #include "heddle/Transforms/Ein/Tidy.h"
@@ -169,6 +170,20 @@ static Split chooseSplit(ReduceOp reduce, int64_t parts) {
   return best;
 }
 
+static void splitContraction(ReduceOp reduce,
+                             const Architecture &architecture) {
+  auto stage = cast<StageOp>(reduce->getParentOp());
+  if (stage->getParentOfType<KernelOp>().getRequestAttr() ||
+      reduce.getIndices().size() != 1 ||
+      !llvm::all_of(reduce.getOperands(), isHostValue))
+    return;
+  StringRef index = reduce.getIndexName(0);
+  if (int64_t parts = contractionPartsFor(stage, architecture); parts > 1)
+    splitReduction(
+        reduce, {index, StringAttr::get(reduce.getContext(), index + ".part"),
+                 parts, contractionGranule});
+}
+
 /// Shares the reductions of \p stage among blocks if its points are too few to
 /// fill the device.
 static void splitIfScarce(StageOp stage, const Architecture &architecture) {
@@ -178,12 +193,16 @@ static void splitIfScarce(StageOp stage, const Architecture &architecture) {
                         [](StringRef name) { return name.ends_with(".part"); });
   };
   if (reductions.empty() || !isUnsettled(stage) || !usesHeuristic(stage) ||
-      isOfParts(stage.getIndices()) || hasContraction(stage) ||
+      isOfParts(stage.getIndices()) ||
       llvm::any_of(reductions, [&](ReduceOp reduce) {
         return isOfParts(reduce.getIndices()) ||
                isAnyMentioned(stage, reduce.getIndices());
       }))
     return;
+  if (hasContraction(stage))
+    return reductions.size() == 1
+               ? splitContraction(reductions.front(), architecture)
+               : void();
   int64_t parts = partsFor(stage, architecture);
   for (ReduceOp reduce : reductions)
     if (Split split = chooseSplit(reduce, parts);

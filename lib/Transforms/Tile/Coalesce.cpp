@@ -58,6 +58,25 @@ static void coalesce(Value tile, int64_t warps) {
                                      width, warps));
 }
 
+/// \p layout with as many lanes on adjacent runs of \p width along \p axis as
+/// trading them for registers can give.
+static Layout lineUpLanes(Layout layout, unsigned axis, int64_t width) {
+  Layout::Bases &registers = layout.bases[Layout::Register],
+                &lanes = layout.bases[Layout::Lane];
+  for (int64_t step = width; step < width * warpSize; step *= 2) {
+    if (llvm::is_contained(lanes, layout.along(axis, step)))
+      continue;
+    Coord *held = llvm::find(registers, layout.along(axis, step));
+    Coord *across = llvm::find_if(lanes, [&](const Coord &basis) {
+      return !basis[axis] && llvm::any_of(basis, llvm::identity());
+    });
+    if (held == registers.end() || across == lanes.end())
+      break;
+    std::swap(*held, *across);
+  }
+  return layout;
+}
+
 /// Trades lanes for registers if one instruction would write partial sectors.
 static void fillSectors(StoreOp store) {
   constexpr int64_t sectorBytes = 32;
@@ -70,8 +89,15 @@ static void fillSectors(StoreOp store) {
   while (
       llvm::is_contained(layout.bases[Layout::Lane], layout.along(*axis, run)))
     run *= 2;
-  Layout wider = widenRuns(layout, *axis, store.getWidth());
-  if (run * bytesOf(value.getType()) >= sectorBytes || wider == layout)
+  int64_t width = store.getWidth(), bytes = bytesOf(value.getType());
+  Layout wider =
+      run * bytes < sectorBytes ? widenRuns(layout, *axis, width) : layout;
+  // Where rows are unaligned, runs cannot grow, but lanes can follow the row.
+  if (wider == layout && width * bytes < 8 &&
+      store->getParentOfType<LaunchOp>().getSchedule().getMma() >
+          ein::Mma::None)
+    wider = lineUpLanes(layout, *axis, width);
+  if (wider == layout)
     return;
   OpBuilder builder(store);
   store.getValueMutable().assign(ShuffleOp::create(

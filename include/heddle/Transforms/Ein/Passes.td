@@ -167,6 +167,28 @@ def MergeReductionsPass : Pass<"ein-merge-reductions"> {
   let dependentDialects = ["::mlir::math::MathDialect"];
 }
 
+def PackOperandsPass : Pass<"ein-pack-operands"> {
+  let summary = "Put operands in a form that hardware can copy and multiply";
+  let description = [{
+    A factor of `f8` is widened to 16 bits, which is exact, for the tensor cores.
+    In a kernel with no schedule, an operand then gets a stage of its own, which
+    writes aligned rows to the workspace, if its rows are unaligned, or if it is
+    much reused and must be computed or turned. The copy is never larger than a
+    tensor that it is made from.
+
+    ```mlir
+    %a = ein.load %A[%i, %k] : !ein.tensor<bf16, rank = 2, unit = 1, align = 2>
+    ```
+
+    becomes
+
+    ```mlir
+    ein.stage "A_packed" ["dim.0", "dim.1"] to (%M, %K) { ... }
+    %a = ein.load %A_packed[%i, %k] : !ein.tensor<bf16, rank = 2, unit = 1, align = 16>
+    ```
+  }];
+}
+
 def SpreadScattersPass : Pass<"ein-spread-scatters"> {
   let summary = "Give a crowded scatter several copies of its sums";
   let description = [{
@@ -311,8 +333,8 @@ def SpeculateContractionsPass : Pass<"ein-speculate-contractions"> {
 def SplitReductionsPass : Pass<"ein-split-reductions"> {
   let summary = "Share a reduction among blocks";
   let description = [{
-    Obeys `split`, and splits by itself where a stage with no contraction has too
-    few points to fill the device.
+    Obeys `split`, and splits by itself where a stage has too few points to fill
+    the device.
 
     One stage reduces each part of the range, and the original stage merges the
     parts. A part is a whole number of the requested tiles, or of 64 terms, so

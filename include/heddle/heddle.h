@@ -156,6 +156,23 @@ HEDDLE_API heddle_error *heddle_program_kernel(const heddle_program *program,
                                                const char *name,
                                                heddle_kernel **kernel);
 
+/// Is called often while tuning, on the caller's thread. \p line is news for
+/// the user, or null. To return non-zero ends the search with the best so far.
+typedef int (*heddle_progress)(void *user, const char *line);
+
+/// Searches for about \p seconds for the fastest schedule of a launch with
+/// these arguments, none of which it writes. Launches of their class then use
+/// the winner, in this process and in later ones. It waits for \p stream, which
+/// must not be capturing. A kernel that was compiled ahead of time is refused.
+///
+/// \p progress may be null. So may \p schedule, which otherwise gets the winner
+/// as a `schedule` block, valid until this thread tunes again.
+HEDDLE_API heddle_error *
+heddle_kernel_tune(heddle_kernel *kernel, const heddle_tensor *arguments,
+                   size_t argument_count, const heddle_size *sizes,
+                   size_t size_count, void *stream, double seconds,
+                   heddle_progress progress, void *user, const char **schedule);
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,6 +10,7 @@
 #include "heddle/Conversion/SourceToEin.h"
 #include "heddle/Frontend/Frontend.h"
 #include "heddle/Schedule/Architecture.h"
+#include "heddle/Schedule/Proposals.h"
 #include "heddle/Target/Target.h"
 
 #include "mlir/Parser/Parser.h"
@@ -45,10 +46,12 @@ public:
   Status lower(Level level, StringRef stopBefore = "");
   Result<Origin> origin();
   Result<Plan> plan();
+  std::vector<std::string> propose();
   std::string print();
 
 private:
-  Status parseSource(const SourceText &source, StringRef kernelName);
+  Status parseSource(const SourceText &source, StringRef kernelName,
+                     StringRef schedule = "");
   void report(Diagnostic &diagnostic);
   Error takeErrors() { return {StringRef(errors).rtrim().str()}; }
   ein::KernelOp kernelOp() { return *module->getOps<ein::KernelOp>().begin(); }
@@ -90,9 +93,11 @@ void Compilation::report(Diagnostic &diagnostic) {
     out << prefix << (place ? "error: " : "") << diagnostic << '\n';
 }
 
-Status Compilation::parseSource(const SourceText &source,
-                                StringRef kernelName) {
-  Result<ast::Program> parsed = parseProgram(source.name, source.text);
+Status Compilation::parseSource(const SourceText &source, StringRef kernelName,
+                                StringRef schedule) {
+  Result<ast::Program> parsed =
+      schedule.empty() ? parseProgram(source.name, source.text)
+                       : parseWithSchedule(source.name, source.text, schedule);
   if (!parsed)
     return parsed.error();
   program = std::move(*parsed);
@@ -144,7 +149,9 @@ Status Compilation::load(const CompileRequest &request) {
   if (!Architecture::find(request.architecture))
     return Error{"unknown architecture '" + request.architecture + "'; use " +
                  llvm::join(architectureNames(), ", ")};
-  if (Status status = parseSource(request.source, request.kernel); !status)
+  if (Status status =
+          parseSource(request.source, request.kernel, request.schedule);
+      !status)
     return status;
   module = importKernel(context, request.source.name, *kernel,
                         kernel->scheduleFor(request.architecture),
@@ -197,6 +204,23 @@ Result<Plan> Compilation::plan() {
   return Plan{kernel->signature, {std::move(variant)}};
 }
 
+std::vector<std::string> Compilation::propose() {
+  StringRef architecture = kernelOp().getArch();
+  std::string opening =
+      concat("schedule ", kernel->name, " for ", architecture.str(), " {\n");
+  // The IR has obeyed these already, and no longer holds them.
+  if (const ast::Schedule *own = kernel->scheduleFor(architecture))
+    for (const ast::Schedule::Placement &placement : own->placements)
+      opening +=
+          concat(placement.place == ast::Schedule::Place::Store ? "  store "
+                                                                : "  inline ",
+                 placement.tensor, "\n");
+  std::vector<std::string> blocks = proposeDirectives(kernelOp());
+  for (std::string &block : blocks)
+    block = concat(opening, block, "}\n");
+  return blocks;
+}
+
 std::vector<std::string> heddle::architectureNames() {
   std::vector<std::string> names;
   for (const Architecture &architecture : Architecture::all())
@@ -245,4 +269,15 @@ Result<Plan> heddle::compileToPlan(const CompileRequest &request) {
   if (!status)
     return status.error();
   return compilation.plan();
+}
+
+Result<std::vector<std::string>>
+heddle::proposeSchedules(const CompileRequest &request) {
+  Compilation compilation(nullptr);
+  Status status = compilation.load(request);
+  if (status)
+    status = compilation.lower(Level::Ein, "ein-choose-schedule");
+  if (!status)
+    return status.error();
+  return compilation.propose();
 }

@@ -61,8 +61,19 @@ static void checkFile(const syntax::File &file, ast::Program &program,
   }
 }
 
-Result<ast::Program> parseProgram(std::string_view fileName,
-                                  std::string_view text) {
+/// Removes the schedules that are for the same kernel as the last.
+static void preferLastSchedule(syntax::File &file) {
+  if (file.schedules.empty())
+    return;
+  syntax::Schedule last = file.schedules.back();
+  llvm::erase_if(file.schedules, [&](const syntax::Schedule &schedule) {
+    return schedule.kernel.text == last.kernel.text;
+  });
+  file.schedules.push_back(std::move(last));
+}
+
+static Result<ast::Program> parse(std::string_view fileName,
+                                  std::string_view text, bool prefersLast) {
   StringRef source = text;
   if (llvm::hasUTF16ByteOrderMark({source.data(), source.size()})) {
     Diagnostics diagnostics(fileName, "");
@@ -74,11 +85,24 @@ Result<ast::Program> parseProgram(std::string_view fileName,
   ast::Program program{std::string(fileName), source.str()};
   Diagnostics diagnostics(fileName, source);
   syntax::File file = syntax::parseFile(source, diagnostics);
+  if (prefersLast)
+    preferLastSchedule(file);
   if (diagnostics.errorCount() == 0)
     checkFile(file, program, diagnostics);
   if (diagnostics.errorCount() != 0)
     return Error{diagnostics.render()};
   return program;
+}
+
+Result<ast::Program> parseProgram(std::string_view fileName,
+                                  std::string_view text) {
+  return parse(fileName, text, /*prefersLast=*/false);
+}
+
+Result<ast::Program> parseWithSchedule(std::string_view fileName,
+                                       std::string_view text,
+                                       std::string_view schedule) {
+  return parse(fileName, concat(text, "\n", schedule), /*prefersLast=*/true);
 }
 
 Result<const ast::Kernel *> findKernel(const ast::Program &program,

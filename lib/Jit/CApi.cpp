@@ -92,7 +92,8 @@ heddle_error *heddle_program_kernel(const heddle_program *program,
     if (!cache)
       return cache.error();
     *kernel =
-        createKernel(createJit(program->parsed, **found, std::move(*cache)));
+        createKernel(createJit(program->parsed, **found, std::move(*cache),
+                               TuningRecords::fromEnvironment()));
     return {};
   });
 }

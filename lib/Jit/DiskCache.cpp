@@ -6,15 +6,13 @@
 
 #include "heddle/Jit/DiskCache.h"
 
+#include "Files.h"
 #include "heddle/Runtime/PlanFormat.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BLAKE3.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/raw_ostream.h"
 
 using namespace heddle;
 using llvm::StringRef;
@@ -38,18 +36,6 @@ static Result<uint64_t> maxBytesFromEnvironment() {
       count, uint64_t(1) << (hasUnit ? 10 * (unit + 1) : 0));
 }
 
-/// Empty if the user has no home.
-static fs::path rootFromEnvironment() {
-  if (StringRef root = std::getenv("HEDDLE_CACHE_DIR"); !root.empty())
-    return root.str();
-  if (StringRef root = std::getenv("XDG_CACHE_HOME"); root.starts_with("/"))
-    return fs::path(root.str()) / "heddle";
-  llvm::SmallString<128> home;
-  if (!llvm::sys::path::home_directory(home) || home.empty())
-    return {};
-  return fs::path(home.c_str()) / ".cache/heddle";
-}
-
 Result<DiskCache> DiskCache::fromEnvironment() {
   Result<uint64_t> maxBytes = maxBytesFromEnvironment();
   if (!maxBytes)
@@ -63,16 +49,9 @@ Result<DiskCache> DiskCache::fromEnvironment() {
 }
 
 fs::path DiskCache::pathOf(Key key) const {
-  llvm::BLAKE3 hasher;
-  // With their lengths, so that parts cannot run into each other.
-  auto add = [&](StringRef part) {
-    hasher.update(concat(part.size(), ":"));
-    hasher.update(part);
-  };
-  add(build);
-  llvm::for_each(key, add);
-  return directory /
-         (llvm::toHex(hasher.final(), /*LowerCase=*/true) + ".plan");
+  llvm::SmallVector<StringRef> parts = {build};
+  llvm::append_range(parts, key);
+  return directory / (digestOf(parts) + ".plan");
 }
 
 /// The time of modification records use, since many mounts keep no other.
@@ -98,27 +77,6 @@ std::optional<Plan> DiskCache::load(Key key) const {
   return std::move(*plan);
 }
 
-/// LLVM's TempFile would install signal handlers in the host's process.
-static void writeAtomically(const fs::path &path, StringRef bytes) {
-  llvm::SmallString<32> suffix;
-  llvm::sys::fs::createUniquePath(".%%%%%%%%%%%%.tmp", suffix,
-                                  /*MakeAbsolute=*/false);
-  fs::path temporary = path.native() + suffix.c_str();
-  std::error_code error;
-  llvm::raw_fd_ostream out(temporary.native(), error,
-                           llvm::sys::fs::CD_CreateNew);
-  if (error)
-    return;
-  out << bytes;
-  out.close();
-  error = out.error();
-  out.clear_error();
-  if (!error)
-    fs::rename(temporary, path, error);
-  if (error)
-    fs::remove(temporary, error);
-}
-
 void DiskCache::store(Key key, const Plan &plan) const {
   if (maxBytes == 0 || llvm::sys::fs::create_directories(
                            directory.native(),
@@ -126,7 +84,7 @@ void DiskCache::store(Key key, const Plan &plan) const {
     return;
   if (std::string bytes = serialize(plan); bytes.size() <= maxBytes) {
     fs::path path = pathOf(key);
-    writeAtomically(path, bytes);
+    (void)writeAtomically(path, bytes);
     markUsed(path);
   }
   trim();

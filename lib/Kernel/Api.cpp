@@ -124,6 +124,43 @@ heddle_error *heddle_kernel_launch(heddle_kernel *kernel,
   });
 }
 
+heddle_error *heddle_kernel_tune(heddle_kernel *kernel,
+                                 const heddle_tensor *arguments,
+                                 size_t argument_count,
+                                 const heddle_size *sizes, size_t size_count,
+                                 void *stream, double seconds,
+                                 heddle_progress progress, void *user,
+                                 const char **schedule) {
+  return guarded([&]() -> Status {
+    if (schedule)
+      *schedule = nullptr;
+    Result<Arguments> given =
+        gather(kernel, arguments, argument_count, sizes, size_count);
+    if (!given)
+      return given.error();
+    Result<int> device = checkArguments(kernel->variants.signature, *given);
+    if (!device)
+      return device.error();
+    TuningOptions options{seconds, [&](const std::string &line) {
+                            return !progress ||
+                                   !progress(user, line.empty() ? nullptr
+                                                                : line.c_str());
+                          }};
+    Result<std::string> winner =
+        *device == HEDDLE_HOST
+            ? kernel->onHost.tune(*given, options)
+            : kernel->onGpu.tune(*given, *device, stream, options);
+    if (!winner)
+      return winner.error();
+    kernel->onGpu.forget();
+    static thread_local std::string text;
+    text = std::move(*winner);
+    if (schedule)
+      *schedule = text.c_str();
+    return {};
+  });
+}
+
 heddle_error *heddle_synchronize() { return guarded(synchronizeContexts); }
 
 // NOLINTEND(readability-identifier-naming)

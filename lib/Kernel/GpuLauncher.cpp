@@ -137,3 +137,24 @@ Status GpuLauncher::launch(Arguments arguments, int ordinal, void *stream) {
   return entry->recipe.enqueue(arguments.tensors,
                                static_cast<CUstream>(stream));
 }
+
+Result<std::string> GpuLauncher::tune(Arguments arguments, int ordinal,
+                                      void *stream,
+                                      const TuningOptions &options) {
+  ContextScope scope;
+  Result<Context *> context = scope.enter(ordinal);
+  if (!context)
+    return context.error();
+  Result<Call> call = makeCall(variants.signature, arguments);
+  if (!call)
+    return call.error();
+  return variants.tune(*call,
+                       {(*context)->device, (*context)->assembler,
+                        static_cast<Stream *>(stream)},
+                       options);
+}
+
+void GpuLauncher::forget() {
+  std::scoped_lock lock(mutex);
+  entries.clear();
+}

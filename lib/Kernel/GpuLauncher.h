@@ -26,6 +26,10 @@ public:
 
   /// The \p arguments have been checked, and are on GPU \p ordinal.
   Status launch(Arguments arguments, int ordinal, void *stream);
+  Result<std::string> tune(Arguments arguments, int ordinal, void *stream,
+                           const TuningOptions &options);
+  /// Makes every call ask for its variant again.
+  void forget();
 
 private:
   struct Entry;

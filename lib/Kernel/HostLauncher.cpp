@@ -167,3 +167,24 @@ Status HostLauncher::launch(Arguments arguments) {
       status = download(device, call->arguments[p], staged->arguments[p].data);
   return status;
 }
+
+Result<std::string> HostLauncher::tune(Arguments arguments,
+                                       const TuningOptions &options) {
+  Result<Call> call = makeCall(variants.signature, arguments);
+  if (!call)
+    return call.error();
+  Result<Target *> target = chooseTarget();
+  if (!target)
+    return target.error();
+  const Assembler &assembler = (*target)->assembler;
+  // Other threads' launches would add to the counters of the shared emulator.
+  std::unique_ptr<Emulator> emulator =
+      assembler.assemble ? nullptr : createEmulator();
+  Device &device = emulator ? *emulator : *(*target)->device;
+  std::vector<Owned<void>> memory;
+  Result<Call> staged = stage(device, variants.signature, *call, memory);
+  if (!staged)
+    return staged.error();
+  return variants.tune(*staged, {device, assembler, nullptr, emulator.get()},
+                       options);
+}

@@ -20,6 +20,7 @@ public:
 
   /// The \p arguments have been checked. A failed run changes none of them.
   Status launch(Arguments arguments);
+  Result<std::string> tune(Arguments arguments, const TuningOptions &options);
 
 private:
   Status run(Device &device, const Variant &variant, const Call &call);

@@ -31,6 +31,16 @@ Result<const Variant *> Variants::choose(const Call &call, const Device &device,
   return variant->get();
 }
 
+Result<std::string> Variants::tune(const Call &call, const Site &site,
+                                   const TuningOptions &options) {
+  Result<Winner> winner = source->tune(call, site, options);
+  if (!winner)
+    return winner.error();
+  std::scoped_lock lock(mutex);
+  source->adopt(call, site.device.info(), *winner);
+  return winner->schedule;
+}
+
 /// Such as "libcuda.so.580.65.06". Many releases share one CUDA version.
 static std::string nameRelease(const CudaDriver &driver) {
   Dl_info library = {};
@@ -47,4 +57,8 @@ Assembler heddle::assemblerOf(const CudaDevice &device) {
           [&device](const std::string &ptx) -> Result<std::string> {
             return device.assemble(ptx);
           }};
+}
+
+Assembler heddle::assemblerOfGpu(const Device &gpu) {
+  return assemblerOf(static_cast<const CudaDevice &>(gpu));
 }

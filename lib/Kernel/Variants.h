@@ -26,6 +26,9 @@ public:
   /// A variant that admits \p call, and that \p device can run.
   Result<const Variant *> choose(const Call &call, const Device &device,
                                  const Assembler &assembler);
+  /// Gives the winner, which `choose` uses from then on.
+  Result<std::string> tune(const Call &call, const Site &site,
+                           const TuningOptions &options);
   size_t count() const { return seenCount; }
 
   const Signature &signature;

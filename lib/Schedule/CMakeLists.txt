@@ -8,6 +8,7 @@ heddle_library(HeddleSchedule
   Limits.cpp
   PlanContraction.cpp
   PlanSweeps.cpp
+  Proposals.cpp
   Rows.cpp
   Schedule.cpp
   LINK HeddleAnalysis MLIRLoopLikeInterface MLIRPass

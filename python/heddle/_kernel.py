@@ -1,8 +1,10 @@
 """Calls, in their general form."""
 
+import contextlib
 import functools
 import sys
-from typing import Any, NoReturn
+from collections.abc import Iterator
+from typing import Any
 
 from . import _native
 from ._arrays import HOST, Arrays, View, arrays_for
@@ -37,8 +39,22 @@ class Kernel(_native.Kernel):
         """How many variants calls have needed so far."""
         return self._variant_count()
 
-    def tune(self, /, *inputs: Any, **named: Any) -> NoReturn:
-        raise Error("this version of Heddle cannot tune kernels")
+    def tune(
+        self,
+        /,
+        *inputs: Any,
+        out: Any = None,
+        sizes: dict[str, int] | None = None,
+        stream: Any = None,
+        seconds: float = 10,
+        **named: Any,
+    ) -> str:
+        """Finds the fastest schedule for such calls, and writes no argument.
+
+        Later calls and processes use it. KeyboardInterrupt keeps the best so far.
+        """
+        with self._bind(inputs, named, out, sizes, stream) as (_, _, views, handle):
+            return self._tune(views, sizes, handle, seconds)
 
     def __repr__(self) -> str:
         return f"<heddle.Kernel {self.name}({_names(self.inputs)})>"
@@ -52,6 +68,22 @@ class Kernel(_native.Kernel):
         stream: Any = None,
         **named: Any,
     ) -> Any:
+        with self._bind(inputs, named, out, sizes, stream) as bound:
+            arrays, results, views, handle = bound
+            self._launch(views, sizes, handle)
+        arrays.finish()
+        return pack_results(results)
+
+    @contextlib.contextmanager
+    def _bind(
+        self,
+        inputs: tuple[Any, ...],
+        named: dict[str, Any],
+        out: Any,
+        sizes: dict[str, int] | None,
+        stream: Any,
+    ) -> Iterator[tuple[Arrays, list[Any], list[Any], int]]:
+        """Gives the library, the results, every parameter's view and the stream."""
         results = self._bind_out(out)
         values = self._bind_inputs(inputs, named) + results
         bound = list(zip(self.parameters, values, strict=False))
@@ -68,9 +100,7 @@ class Kernel(_native.Kernel):
                     result, view = arrays.allocate(parameter, shape)
                     results.append(result)
                     views.append(view)
-            self._launch(views, sizes, handle)
-        arrays.finish()
-        return pack_results(results)
+            yield arrays, results, views, handle
 
     def _bind_inputs(
         self, positional: tuple[Any, ...], named: dict[str, Any]

@@ -33,6 +33,15 @@ class Kernel:
     ) -> None:
         """`views` has a number for each scalar and a `View` for each tensor."""
 
+    def _tune(
+        self,
+        views: list[Any],
+        sizes: dict[str, int] | None,
+        stream: int,
+        seconds: float,
+        /,
+    ) -> str: ...
+
 def synchronize() -> None: ...
 def narrow(doubles: bytes, type: int, /) -> bytes:
     """Rounds each value to a narrow float type, whose bits fill a uint16."""

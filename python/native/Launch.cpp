@@ -136,4 +136,30 @@ bool Launch::run(void *stream) {
   }));
 }
 
+/// Leaves what a handler raises pending until the search has ended.
+static int showProgress(void *, const char *line) {
+  PyGILState_STATE state = PyGILState_Ensure();
+  bool stops = PyErr_Occurred() || PyErr_CheckSignals() != 0;
+  if (PyObject *file = PySys_GetObject("stderr");
+      line && !stops && file && file != Py_None)
+    stops = PyFile_WriteString(line, file) != 0 ||
+            PyFile_WriteString("\n", file) != 0;
+  PyGILState_Release(state);
+  return stops;
+}
+
+Object Launch::tune(void *stream, double seconds) {
+  const char *schedule = nullptr;
+  heddle_error *error = withoutGil([&] {
+    return heddle_kernel_tune(
+        kernel.handle.get(), tensors.data(), tensors.size(), sizes.data(),
+        sizes.size(), stream, seconds, showProgress, nullptr, &schedule);
+  });
+  if (PyErr_Occurred()) {
+    heddle_error_free(error);
+    return nullptr;
+  }
+  return Object(succeeded(error) ? PyUnicode_FromString(schedule) : nullptr);
+}
+
 } // namespace heddle::python

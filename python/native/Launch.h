@@ -48,6 +48,8 @@ public:
   Object shapeOf(size_t number) const;
 
   bool run(void *stream);
+  /// Gives the winner's text. What a signal's handler raises ends the search.
+  Object tune(void *stream, double seconds);
 
 private:
   std::span<int64_t> writable(const int64_t *start, size_t count) {

@@ -120,6 +120,19 @@ PyObject *launchKernel(PyObject *self, PyObject *arguments) {
                 launch.run(reinterpret_cast<void *>(stream)));
 }
 
+PyObject *tuneKernel(PyObject *self, PyObject *arguments) {
+  const Kernel &kernel = *kernelOf(self);
+  Launch launch(kernel);
+  PyObject *views, *sizes;
+  unsigned long long stream;
+  double seconds;
+  if (!PyArg_ParseTuple(arguments, "OOKd", &views, &sizes, &stream, &seconds) ||
+      !bindViews(launch, kernel, views, kernel.parameters.size()) ||
+      !launch.setSizes(sizes))
+    return nullptr;
+  return launch.tune(reinterpret_cast<void *>(stream), seconds).release();
+}
+
 Object openKernel(PyTypeObject *type, const heddle_program *program,
                   size_t number) {
   heddle_kernel *handle = nullptr;
@@ -182,6 +195,7 @@ PyMethodDef kernelMethods[] = {
     {"_variant_count", variantCount, METH_NOARGS},
     {"_result_shapes", resultShapes, METH_VARARGS},
     {"_launch", launchKernel, METH_VARARGS},
+    {"_tune", tuneKernel, METH_VARARGS},
     {}};
 
 PyType_Slot kernelSlots[] = {

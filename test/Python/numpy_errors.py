@@ -11,7 +11,7 @@ for call, *words in [
     (lambda: heddle.compile("kernel {", "bad.hed"), "bad.hed:1"),
     (lambda: heddle.load("missing.hed"), "missing.hed"),
     (lambda: ops["nope"], "'nope'", "matmul"),
-    (lambda: ops.scale.tune(x, 1), "cannot tune"),
+    (lambda: ops.scale.tune(x, 1, seconds=-1), "seconds", "0 or more"),
     (lambda: ops.scale(x), "'s' is missing"),
     (lambda: ops.scale(x, 1, 2), "(X, s)", "3 inputs"),
     (lambda: ops.scale(x, 1, X=x), "'X' twice"),

@@ -5,5 +5,6 @@ heddle_program(heddle
   Main.cpp
   Options.cpp
   RunCommand.cpp
-  LINK HeddleAot HeddleDriver HeddleSass)
+  TuneCommand.cpp
+  LINK HeddleAot HeddleDriver HeddleJit HeddleSass)
 target_compile_definitions(heddle PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")

@@ -45,6 +45,7 @@ std::unique_ptr<Command> createBenchCommand(cl::SubCommand &sub);
 std::unique_ptr<Command> createCompileCommand(cl::SubCommand &sub);
 std::unique_ptr<Command> createDevicesCommand(cl::SubCommand &sub);
 std::unique_ptr<Command> createRunCommand(cl::SubCommand &sub);
+std::unique_ptr<Command> createTuneCommand(cl::SubCommand &sub);
 
 } // namespace heddle
 

@@ -35,6 +35,9 @@ static constexpr CommandEntry commands[] = {
     {"bench", "Check a kernel, and time it on the GPU",
      "heddle bench matmul.hed --random -D M=4096 -D N=4096 -D K=4096",
      createBenchCommand},
+    {"tune", "Search for a kernel's fastest schedule, and remember it",
+     "heddle tune matmul.hed --random -D M=4096 -D N=4096 -D K=4096",
+     createTuneCommand},
     {"devices", "List the GPUs and the emulator", "heddle devices --json",
      createDevicesCommand}};
 
@@ -98,7 +101,7 @@ int main(int argc, char **argv) {
   for (const CommandEntry &entry : commands)
     if (entry.name == name)
       return runCommand(entry, argc, argv);
-  if (name == "tune" || name == "explain")
+  if (name == "explain")
     return fail(WrongUsage, makeError("'", argv[1], "' does not exist yet"));
   return fail(WrongUsage, makeError("unknown command '", argv[1],
                                     "'; see 'heddle --help'"));

@@ -8,6 +8,8 @@
 
 #include "heddle/Driver/Output.h"
 #include "heddle/Emulator/Emulator.h"
+#include "heddle/Jit/Classes.h"
+#include "heddle/Jit/RowLengths.h"
 #include "heddle/Runtime/Cuda.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -83,6 +85,8 @@ CallOptions::CallOptions(cl::SubCommand &sub)
               cl::sub(sub)),
       runtimeSizes("runtime-sizes", cl::desc("Do not compile the -D sizes in"),
                    cl::sub(sub)),
+      untuned("untuned", cl::desc("Ignore what 'heddle tune' has recorded"),
+              cl::sub(sub)),
       device("device", cl::desc("Where to run"), cl::init(DeviceKind::Auto),
              cl::values(
                  clEnumValN(DeviceKind::Auto, "auto",
@@ -176,9 +180,18 @@ Result<Session> CallOptions::open(bool needsGpu, Report &report) const {
   return Session{std::move(*file), std::move(*made), *kind, std::move(*gpu)};
 }
 
-Result<Plan> CallOptions::compile(const Session &session) const {
-  DeviceInfo info =
-      session.gpu ? session.gpu->info() : createEmulator()->info();
+DeviceInfo Session::info() const {
+  return gpu ? gpu->info() : createEmulator()->info();
+}
+
+RecordKey Session::recordKey(const std::string &architecture) const {
+  return {file.program().text, file.signature(), info().name, architecture,
+          classify(file.signature(), findRowLengths(file.kernel()),
+                   arguments.call())};
+}
+
+Result<CompileRequest> CallOptions::request(const Session &session) const {
+  DeviceInfo info = session.info();
   Result<std::string> architecture = source.architecture.getValue();
   if (architecture->empty())
     architecture = architectureForDevice(info.major, info.minor);
@@ -188,8 +201,44 @@ Result<Plan> CallOptions::compile(const Session &session) const {
   Assumptions assumptions =
       assumeCall(session.file.signature(), session.arguments.call(),
                  runtimeSizes ? NamedSizes() : source.sizes);
-  return compileToPlan(
-      session.file.request(*architecture, assumptions, &llvm::errs()));
+  return session.file.request(*architecture, assumptions, &llvm::errs());
+}
+
+/// Says on the standard error what became of a record, if there is one.
+static std::optional<Plan> compileTuned(const Session &session,
+                                        CompileRequest request) {
+  TuningRecords records = TuningRecords::fromEnvironment();
+  RecordKey key = session.recordKey(request.architecture);
+  auto ignore = [&](StringRef reason) {
+    llvm::errs() << "heddle: remark: ignoring " << records.pathOf(key).native()
+                 << ", as " << reason << "\n";
+    return std::nullopt;
+  };
+  Result<std::string> schedule = records.load(key);
+  if (!schedule)
+    return ignore(schedule.error().message);
+  if (schedule->empty())
+    return std::nullopt;
+  request.schedule = *schedule;
+  Result<Plan> plan = compileToPlan(request);
+  if (!plan) {
+    StringRef line = StringRef(plan.error().message).split('\n').first;
+    return ignore("its schedule does not compile: " +
+                  line.rsplit("error: ").second.str());
+  }
+  llvm::errs() << "heddle: note: using the tuned schedule in "
+               << records.pathOf(key).native() << "; --untuned ignores it\n";
+  return std::move(*plan);
+}
+
+Result<Plan> CallOptions::compile(const Session &session) const {
+  Result<CompileRequest> plain = request(session);
+  if (!plain)
+    return plain.error();
+  if (!untuned && !plain->isMlir)
+    if (std::optional<Plan> plan = compileTuned(session, *plain))
+      return std::move(*plan);
+  return compileToPlan(*plain);
 }
 
 Result<std::unique_ptr<DeviceRunner>>

@@ -9,6 +9,7 @@
 
 #include "Command.h"
 #include "heddle/Driver/Runner.h"
+#include "heddle/Jit/TuningRecords.h"
 
 namespace heddle {
 
@@ -44,6 +45,10 @@ struct Session {
   DeviceKind device;
   /// Null unless the device is Cuda.
   std::unique_ptr<Device> gpu;
+
+  /// Of the GPU, or else of the emulator.
+  DeviceInfo info() const;
+  RecordKey recordKey(const std::string &architecture) const;
 };
 
 /// Say what to call a kernel with, and where.
@@ -54,11 +59,14 @@ public:
   Status parse();
   /// Also puts the kernel, the sizes and the device into \p report.
   Result<Session> open(bool needsGpu, Report &report) const;
-  /// Compiles for the session's very call.
+  /// Asks for the untuned kernel, for the session's very call.
+  Result<CompileRequest> request(const Session &session) const;
+  /// Compiles that, with the schedule that tuning has recorded for it, if any.
   Result<Plan> compile(const Session &session) const;
   /// Compiles, and loads the code on the session's GPU.
   Result<std::unique_ptr<DeviceRunner>> loadOnGpu(const Session &session) const;
 
+  bool ignoresRecords() const { return untuned; }
   uint64_t randomSeed() const { return seed; }
 
 private:
@@ -70,6 +78,7 @@ private:
   cl::opt<uint64_t> seed;
   cl::list<std::string> layouts;
   cl::opt<bool> runtimeSizes;
+  cl::opt<bool> untuned;
   cl::opt<DeviceKind> device;
 
   ArgumentOptions arguments;

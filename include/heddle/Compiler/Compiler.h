@@ -33,6 +33,8 @@ struct CompileRequest {
   Assumptions assumptions;
   /// Receives remarks on missed fast paths, if set.
   llvm::raw_ostream *remarks = nullptr;
+  /// A `schedule` block to use in place of the source's, unless it is empty.
+  std::string schedule;
 };
 
 /// The architectures that can be compiled for, oldest first.
@@ -57,6 +59,10 @@ Result<std::string> compileToMlir(const CompileRequest &request, Level level,
                                   llvm::StringRef stopBefore = "");
 /// Gives a plan with one variant.
 Result<Plan> compileToPlan(const CompileRequest &request);
+/// Gives `schedule` blocks that are worth timing, the likeliest first. Each has
+/// the source's own directives, and the first has no others.
+Result<std::vector<std::string>>
+proposeSchedules(const CompileRequest &request);
 
 } // namespace heddle
 

@@ -18,6 +18,11 @@ namespace heddle {
 Result<ast::Program> parseProgram(std::string_view fileName,
                                   std::string_view text);
 
+/// The same, with the block \p schedule in place of all those of its kernel.
+Result<ast::Program> parseWithSchedule(std::string_view fileName,
+                                       std::string_view text,
+                                       std::string_view schedule);
+
 /// The kernel called \p name, or the only one if \p name is empty. The error
 /// lists the kernels that there are, and has no location or `error:` prefix.
 Result<const ast::Kernel *> findKernel(const ast::Program &program,

@@ -53,6 +53,7 @@ class Interrupter(io.StringIO):
         return super().write(text)
 
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell may ignore it.
 record.unlink()
 total = np.zeros_like(x)
 try:

@@ -290,7 +290,15 @@ CUresult cuLinkDestroy(CUlinkState linker) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuModuleUnload(CUmodule module) { return destroy(module); }
+CUresult cuModuleUnload(CUmodule module) {
+  // A function is a place in its module's text, which may be used again.
+  char *text = reinterpret_cast<char *>(module);
+  auto &limits = mockCuda.sharedLimits;
+  limits.erase(limits.lower_bound(reinterpret_cast<CUfunction>(text)),
+               limits.lower_bound(
+                   reinterpret_cast<CUfunction>(text + std::strlen(text))));
+  return destroy(module);
+}
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
                              const char *name) {
@@ -299,20 +307,22 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
               inContext("cuModuleGetFunction", found != nullptr));
 }
 
-CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute attribute,
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
                             int value) {
   return give(
-      &mockCuda.sharedLimit, value,
+      &mockCuda.sharedLimits[function], value,
       inContext("cuFuncSetAttribute",
                 attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction,
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function,
                           void **arguments, void **) {
+  auto set = mockCuda.sharedLimits.find(function);
+  int sharedLimit = set == mockCuda.sharedLimits.end() ? 48 << 10 : set->second;
   bool valid = config->gridDimX && config->gridDimY && config->gridDimZ &&
                config->blockDimX && config->blockDimY && config->blockDimZ &&
                config->blockDimX <= 1024 &&
-               static_cast<int>(config->sharedMemBytes) <= mockCuda.sharedLimit;
+               static_cast<int>(config->sharedMemBytes) <= sharedLimit;
   CUresult result = inContext("cuLaunchKernelEx", valid);
   if (result == CUDA_SUCCESS && mockCuda.onLaunch)
     mockCuda.onLaunch(*config, arguments);

@@ -33,7 +33,8 @@ struct MockCuda {
 
   /// Allocations, modules, streams, events and references to the context.
   int liveObjects = 0;
-  int sharedLimit = 48 << 10;
+  /// Of the functions whose limit has been set.
+  std::map<CUfunction, int> sharedLimits;
   void *pinned = nullptr;
   /// Calls of each function that needs a context.
   std::map<std::string, int> calls;

@@ -94,7 +94,9 @@ public:
   std::vector<std::string> run();
 
 private:
-  void add(const Schedule &choice) {
+  void add(Schedule choice) {
+    if (choice.split.empty() && !choice.tile.empty())
+      choice.split = ownSplit;
     if (std::string text = spellAll(complete(request, choice));
         !llvm::is_contained(proposals, text))
       proposals.push_back(std::move(text));
@@ -116,6 +118,8 @@ private:
   ein::KernelOp kernel;
   const Architecture &architecture;
   Schedule request;
+  /// The split that the compiler made by itself, which a schedule must repeat.
+  Schedule::Extents ownSplit;
   std::vector<std::string> proposals;
 };
 } // namespace
@@ -154,6 +158,16 @@ void Proposer::addSplits(ein::StageOp stage, const Schedule &leader) {
 }
 
 void Proposer::addContractions(ein::StageOp stage, ArrayRef<Ranked> ranked) {
+  if (StringRef index = stage.getIndexName(0); index.consume_back(".part")) {
+    int64_t parts =
+        IntegerAnalysis().typicalValueOf(stage.getExtents().front());
+    for (int64_t other : {int64_t(1), parts / 2, parts * 2}) {
+      Schedule choice;
+      choice.split = {extent(index, other)};
+      add(choice);
+    }
+    ownSplit = {extent(index, parts)};
+  }
   for (size_t round = 0; round * firstRanked < mostRanked; ++round) {
     for (const Ranked &entry : ranked.take_front((round + 1) * firstRanked))
       add(entry.schedule);

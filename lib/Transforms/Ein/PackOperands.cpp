@@ -58,9 +58,9 @@ readFromCopy(Value operand, StringRef name, SmallVector<Value> extents,
   moveToEnd(extents);
   moveToEnd(subscripts);
   ScalarBuilder b(op->getLoc(), op->getParentOfType<StageOp>());
-  Value copy = declareSpill(b, name + "_packed", operand.getType(), extents,
+  Value copy = declareSpill(b, name + ".packed", operand.getType(), extents,
                             Placement::Store);
-  ValueRange point = openStage(b, name + "_packed", extents);
+  ValueRange point = openStage(b, name + ".packed", extents);
   SmallVector<Value> original(point);
   std::rotate(&original[last], original.end() - 1, original.end());
   b.store(element(b, original), copy, point);
@@ -123,6 +123,17 @@ static void pack(const Packing &packing) {
                });
 }
 
+/// Whether \p request, which may be null, does not say how the operand moves.
+static bool leavesRoomFor(const Packing &packing, ScheduleAttr request) {
+  return !request ||
+         (request.getHeuristic() != false && request.getMma() != Mma::None &&
+          request.getCopy() != Copy::Registers &&
+          llvm::none_of(loadsBehind(packing.operand), [&](LoadOp load) {
+            return bool(
+                request.getStaging(declarationOf(load.getTensor()).getName()));
+          }));
+}
+
 namespace {
 struct PackOperands : impl::PackOperandsPassBase<PackOperands> {
   void runOnOperation() override {
@@ -135,8 +146,9 @@ struct PackOperands : impl::PackOperandsPassBase<PackOperands> {
         ScheduleAttr request = kernel.getRequestAttr();
         if (!request || request.getMma() > Mma::None)
           llvm::for_each(stage.getOps<ReduceOp>(), widenF8Factors);
-        if (!request)
-          llvm::for_each(packingsFor(stage, *architecture), pack);
+        for (const Packing &packing : packingsFor(stage, *architecture))
+          if (leavesRoomFor(packing, request))
+            pack(packing);
       }
       tidy(kernel);
     });

@@ -14,7 +14,8 @@ heddle compile "$file" --kernel "$kernel" -o "$scratch.ptx"
 instructions "$scratch.ptx" >"$scratch.expected"
 for pass in ein-approximate ein-fuse ein-simplify-windows ein-hoist-reductions \
   ein-speculate-contractions ein-hoist-factors ein-find-scans ein-merge-stages \
-  ein-merge-reductions ein-split-reductions ein-spread-scatters ein-choose-schedule \
+  ein-merge-reductions ein-pack-operands ein-split-reductions ein-spread-scatters \
+  ein-choose-schedule \
   ein-speculate-reads tile-blocks cse tile-persist tile-block-registers tile-select-mma \
   tile-distribute tile-coalesce tile-cross-warps tile-hint-caches \
   warp-promote-shared warp-select-copies warp-prefetch warp-reorder \

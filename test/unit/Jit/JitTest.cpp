@@ -56,9 +56,9 @@ static size_t countClasses(llvm::function_ref<Call(int64_t)> callAt) {
 }
 
 TEST(Classes, AreFewAndAdmitTheirCalls) {
-  EXPECT_EQ(countClasses([](int64_t m) { return matmulCall(m, 64, 64); }), 6U);
-  EXPECT_LE(countClasses([](int64_t k) { return matmulCall(64, k, 64); }), 27U);
-  EXPECT_LE(countClasses([](int64_t n) { return matmulCall(64, 64, n); }), 27U);
+  EXPECT_EQ(countClasses([](int64_t m) { return matmulCall(m, 64, 64); }), 11U);
+  EXPECT_LE(countClasses([](int64_t k) { return matmulCall(64, k, 64); }), 48U);
+  EXPECT_LE(countClasses([](int64_t n) { return matmulCall(64, 64, n); }), 48U);
 }
 
 TEST(Classes, KeepThreeAlignments) {
@@ -94,14 +94,14 @@ static SizeAssumption classOfSize(int64_t size, bool isRowLength) {
       .sizes[1];
 }
 
-TEST(Classes, GoOnByFactorsOfFour) {
+TEST(Classes, GoOnByFactorsOfTwo) {
   using Size = SizeAssumption;
   EXPECT_EQ(classOfSize(1024, false), (Size{{}, 16, 1024}));
-  EXPECT_EQ(classOfSize(1280, false), (Size{{}, 256, 4096}));
-  EXPECT_EQ(classOfSize(4097, false), (Size{{}, 1, 16384}));
+  EXPECT_EQ(classOfSize(1280, false), (Size{{}, 256, 2048}));
+  EXPECT_EQ(classOfSize(4097, false), (Size{{}, 1, 8192}));
   EXPECT_EQ(classOfSize(65536, false), (Size{{}, 256, 65536}));
   EXPECT_EQ(classOfSize(INT64_MAX, true), (Size{{}, 1, int64_t(1) << 62}));
-  EXPECT_EQ(classOfSize(262145, true), (Size{{}, 1, 1 << 20}));
+  EXPECT_EQ(classOfSize(262145, true), (Size{{}, 1, 1 << 19}));
 }
 
 TEST(Classes, BoundRowLengths) {
@@ -164,7 +164,7 @@ TEST(RowLengths, AreNoOthers) {
       "");
 }
 
-TEST(Jit, SweepsMWithSixVariants) {
+TEST(Jit, SweepsMWithElevenVariants) {
   Result<ast::Program> program = parseProgram("m.hed", matmul);
   auto jit = createJit(*program, program->kernels[0], {});
   std::set<std::shared_ptr<const Variant>> variants;
@@ -175,7 +175,7 @@ TEST(Jit, SweepsMWithSixVariants) {
     ASSERT_TRUE(admits((*variant)->guard, jit->signature(), call));
     variants.insert(*variant);
   }
-  EXPECT_EQ(variants.size(), 6U);
+  EXPECT_EQ(variants.size(), 11U);
 }
 
 TEST(Jit, GivesEachBucketOfARowAVariant) {

@@ -171,10 +171,10 @@ def PackOperandsPass : Pass<"ein-pack-operands"> {
   let summary = "Put operands in a form that hardware can copy and multiply";
   let description = [{
     A factor of `f8` is widened to 16 bits, which is exact, for the tensor cores.
-    In a kernel with no schedule, an operand then gets a stage of its own, which
-    writes aligned rows to the workspace, if its rows are unaligned, or if it is
-    much reused and must be computed or turned. The copy is never larger than a
-    tensor that it is made from.
+    Unless the schedule says how it moves, a large operand then gets a stage of
+    its own, which writes aligned rows to the workspace, if its rows are
+    unaligned, or if it is much reused and must be computed or turned. The copy
+    has no more elements than a tensor that it is made from.
 
     ```mlir
     %a = ein.load %A[%i, %k] : !ein.tensor<bf16, rank = 2, unit = 1, align = 2>
@@ -183,8 +183,8 @@ def PackOperandsPass : Pass<"ein-pack-operands"> {
     becomes
 
     ```mlir
-    ein.stage "A_packed" ["dim.0", "dim.1"] to (%M, %K) { ... }
-    %a = ein.load %A_packed[%i, %k] : !ein.tensor<bf16, rank = 2, unit = 1, align = 16>
+    ein.stage "A.packed" ["dim.0", "dim.1"] to (%M, %K) { ... }
+    %a = ein.load %A.packed[%i, %k] : !ein.tensor<bf16, rank = 2, unit = 1, align = 16>
     ```
   }];
 }

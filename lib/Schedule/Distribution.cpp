@@ -368,14 +368,19 @@ void Distribution::holdWholeRows() {
       inner->bound >
           std::max(inner->extent(), threadLimit * registerLimit * blockLimit))
     return;
+  const Axis before = *inner;
   inner->length = std::max<int64_t>(inner->bound, 1);
-  if (!isResident()) {
+  if (inner->bound > inner->extent()) {
     // Many small blocks overlap their reading with each other's arithmetic.
     inner->threads =
         std::min(inner->threads, std::max<int64_t>(threadLimit / 2, 1));
     addRegisters(*inner, registerLimit / inner->registers);
     if (roomAlong(*inner) > blockLimit)
       addThreads(*inner, 2 * usualThreads);
+    if (roomAlong(*inner) > blockLimit) {
+      *inner = before;
+      return;
+    }
     cluster = roomAlong(*inner);
   }
   // A length such as 5120 needs no power of two.

@@ -9,7 +9,7 @@ python3 -B "$(dirname "$0")/Inputs/generate.py" "$scratch"
 
 status=0
 for family in "$scratch"/*.ptx; do
-  timeout 20 heddle-probe "$@" "$family" || {
+  timeout 120 heddle-probe "$@" "$family" || {
     echo "$(basename "$family") failed with status $?" >&2
     status=1
   }

@@ -6,6 +6,7 @@
 
 #include "StageTiler.h"
 #include "heddle/Conversion/Passes.h"
+#include "heddle/Schedule/Architecture.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -23,6 +24,14 @@ static LogicalResult tileStage(ein::StageOp stage) {
   if (!schedule || (schedule.getMma() && schedule.getTile().size() < 2))
     return stage.emitOpError(
         "needs a complete schedule; run ein-choose-schedule first");
+  const Architecture *architecture = Architecture::of(stage);
+  if (!architecture)
+    return failure();
+  if (int64_t cluster = schedule.getCluster().value_or(1);
+      !llvm::isPowerOf2_64(cluster) ||
+      cluster > (schedule.getMma() ? 1 : architecture->blocksPerCluster))
+    return stage.emitOpError("cannot have clusters of ")
+           << cluster << " on " << architecture->name;
   return schedule.getMma() ? tileContractions(stage) : tileSweeps(stage);
 }
 

@@ -16,7 +16,11 @@ import numpy as np
 # These fill no tile, but keep rows aligned, so that the fast paths are taken.
 SIZES = dict(B=2, C=24, D=32, F=40, G=2, H=6, K=80, L=37, M=136, N=208, S=45)
 SIZES.update(NNZ=300, V=200, W=11)
-KERNEL_SIZES = {"conv3x3": dict(N=2), "laplace": dict(H=67, W=131)}
+KERNEL_SIZES = {
+    "conv3x3": dict(N=2),
+    "laplace": dict(H=67, W=131),
+    "histogram": dict(B=256),
+}
 
 # By type: one unit in the last place of a result, and the share of the largest
 # result that the order of a sum, or an approximate function, may change.
@@ -25,11 +29,11 @@ ROUNDING = {"bf16": (2**-7, 2**-10), "f16": (2**-10, 2**-13), "f32": (2**-23, 2*
 
 def find_kernels(path):
     """Yields the name, the sizes and the names of the results of each kernel."""
-    pattern = r"^kernel (\w+)(\(.*?\)) -> (\(.*?\)) \{"
+    pattern = r"^kernel (\w+)(\([^{]*?\)) -> (\([^{]*?\)) \{"
     for name, inputs, results in re.findall(pattern, path.read_text(), re.M | re.S):
         shapes = " ".join(re.findall(r"\[.*?\]", inputs + results))
         known = SIZES | KERNEL_SIZES.get(name, {})
-        sizes = {size: known[size] for size in re.findall(r"[A-Z]\w*", shapes)}
+        sizes = {size: known.get(size, 24) for size in re.findall(r"[A-Z]\w*", shapes)}
         yield name, sizes, re.findall(r"(\w+):", results)
 
 

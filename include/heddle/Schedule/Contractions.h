@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The ein passes ask these of a stage with a contraction, in a kernel that has
-// no schedule.
+// The ein passes ask these of a stage with a contraction. The answers take no
+// account of the user's schedule.
 //
 //===----------------------------------------------------------------------===//
 

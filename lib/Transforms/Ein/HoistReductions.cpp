@@ -47,19 +47,6 @@ static bool crossesSibling(ReduceOp reduce) {
          runsAlongMemory(*stage.getOps<ReduceOp>().begin());
 }
 
-/// Has \p op, which has one result, give 0 unless \p condition holds.
-static void runOnlyIf(Operation *op, Value condition) {
-  ScalarBuilder b(op->getLoc(), op);
-  auto branch = scf::IfOp::create(b, op->getResultTypes(), condition,
-                                  /*withElseRegion=*/true);
-  op->replaceAllUsesWith(branch);
-  op->moveBefore(branch.thenBlock(), branch.thenBlock()->end());
-  b.setInsertionPointToEnd(branch.thenBlock());
-  scf::YieldOp::create(b, op->getResults());
-  b.setInsertionPointToEnd(branch.elseBlock());
-  scf::YieldOp::create(b, b.zero(op->getResult(0).getType()));
-}
-
 /// Moves \p reduce, and what it needs, out of the range around it if it uses
 /// none of its indices. Where that is empty, its own range is made empty too.
 static bool liftOutOfRange(ReduceOp reduce) {
@@ -75,10 +62,7 @@ static bool liftOutOfRange(ReduceOp reduce) {
     return false;
 
   ScalarBuilder b(reduce.getLoc(), outer);
-  Value runs = b.integer(b.getI1Type(), 1);
-  for (const Index &index : own)
-    runs = b.make<arith::AndIOp>(
-        b.compare(arith::CmpIPredicate::sgt, index.upper, index.lower), runs);
+  Value runs = buildHasPoints(b, own);
   SetVector<Operation *> needed =
       backwardSlice(reduce.getOperation(), [&](Value value) {
         return !isDefinedInside(value, outer);
@@ -90,13 +74,16 @@ static bool liftOutOfRange(ReduceOp reduce) {
   for (Operation *op : needed) {
     op->moveBefore(outer);
     b.setInsertionPoint(op);
-    if (op == reduce)
+    if (op == reduce) {
       reduce.getUpperMutable()[0].set(
           b.select(runs, reduce.getUpper()[0], reduce.getLower()[0]));
-    else if (mayFault(op))
-      runOnlyIf(op, runs);
-    else
+    } else if (mayFault(op)) {
+      op->replaceAllUsesWith(buildOnlyIf(b, runs, op->getResultTypes(),
+                                         [&] { return b.clone(*op); }));
+      op->erase();
+    } else {
       padUnprovenLoads(op);
+    }
   }
   return true;
 }

@@ -42,19 +42,23 @@ bool Hoisting::bringsReductions() const {
       [&](Operation *op) { return op != reduce && isa<ReduceOp>(op); });
 }
 
-/// Copies the reduction so that it runs only if no ignored range is empty.
-ValueRange Hoisting::buildGuarded(ScalarBuilder &b, IRMapping &mapping) {
+Value buildHasPoints(ScalarBuilder &b, ArrayRef<Index> indices) {
   Value runs = b.integer(b.getI1Type(), 1);
-  for (const Index &index : ignored)
+  for (const Index &index : indices)
     runs =
         b.make<arith::AndIOp>(b.compare(arith::CmpIPredicate::sgt, index.upper,
                                         index.lower ? index.lower : b.index(0)),
                               runs);
-  auto guard = scf::IfOp::create(b, reduce.getResultTypes(), runs,
+  return runs;
+}
+
+ValueRange buildOnlyIf(ScalarBuilder &b, Value condition, TypeRange types,
+                       function_ref<Operation *()> body) {
+  auto guard = scf::IfOp::create(b, types, condition,
                                  /*withElseRegion=*/true);
   OpBuilder::InsertionGuard restore(b);
   b.setInsertionPointToStart(guard.thenBlock());
-  scf::YieldOp::create(b, slice.clone(b, mapping)->getResults());
+  scf::YieldOp::create(b, body()->getResults());
   b.setInsertionPointToStart(guard.elseBlock());
   scf::YieldOp::create(b,
                        llvm::map_to_vector(guard.getResultTypes(),
@@ -87,8 +91,10 @@ StageOp Hoisting::apply() {
   IRMapping mapping;
   for (auto [index, position, start] : llvm::zip(used, point, starts))
     mapping.map(index.value, b.make<arith::AddIOp>(position, start));
-  ValueRange results = isGuarded() ? buildGuarded(b, mapping)
-                                   : slice.clone(b, mapping)->getResults();
+  auto copy = [&] { return slice.clone(b, mapping); };
+  ValueRange results = isGuarded() ? buildOnlyIf(b, buildHasPoints(b, ignored),
+                                                 reduce.getResultTypes(), copy)
+                                   : copy()->getResults();
   for (auto [result, tensor] : llvm::zip(results, tensors))
     if (tensor)
       spill(b, result, tensor, point);

@@ -11,6 +11,14 @@
 
 namespace heddle::ein {
 
+/// Whether none of the ranges of \p indices is empty.
+mlir::Value buildHasPoints(ScalarBuilder &b, llvm::ArrayRef<Index> indices);
+
+/// Gives what \p body builds if \p condition holds, and else zeros.
+mlir::ValueRange buildOnlyIf(ScalarBuilder &b, mlir::Value condition,
+                             mlir::TypeRange types,
+                             llvm::function_ref<mlir::Operation *()> body);
+
 /// Moves a reduction to a new stage, over the enclosing indices that it uses.
 class Hoisting {
 public:
@@ -27,8 +35,6 @@ public:
   StageOp apply();
 
 private:
-  mlir::ValueRange buildGuarded(ScalarBuilder &b, mlir::IRMapping &mapping);
-
   ReduceOp reduce;
   Slice slice;
   /// The enclosing indices.
